@@ -1,0 +1,29 @@
+# Clew's build. `make help` lists the targets and settings; the rules are in tools/make/.
+# Every path here is relative, so the tree may live in a folder with spaces in its name.
+
+CPUS ?= 2
+OPT ?= -O2
+TOOLCHAIN ?= gcc
+FRAME_POINTERS ?= 1
+LOCKCHECK ?= 1
+DWARF ?= 5
+WERROR ?= 0
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+MAKEFLAGS += --no-builtin-rules
+
+include tools/make/toolchain.mk
+include tools/make/kernel.mk
+include tools/make/host.mk
+
+.PHONY: all clean
+
+all: build/kernel.elf
+
+clean:
+	rm -rf build
+
+-include $(call files,build/obj build/host,*.d)

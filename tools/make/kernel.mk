@@ -1,0 +1,48 @@
+# The kernel, and the library that it shares with user programs.
+
+LIB_SOURCES := $(call files,lib,*.c)
+KERNEL_SOURCES := $(call files,boot kernel,*.[cS]) $(call files,course/gallery with/kernel,*.[cS])
+KERNEL_OBJECTS := $(call objects,$(KERNEL_SOURCES))
+
+# The kernel never saves the floating-point registers for itself, so it must not use them.
+LIB_CFLAGS := $(TARGET_CFLAGS) -mgeneral-regs-only
+KERNEL_CFLAGS := $(LIB_CFLAGS) -DLOCKCHECK=$(LOCKCHECK) -DFRAME_POINTERS=$(FRAME_POINTERS)
+
+build/obj/lib.flags: FORCE
+	$(call remember,$(TARGET_CC) $(LIB_CFLAGS))
+build/obj/lib.list: FORCE
+	$(call remember,$(LIB_SOURCES))
+build/obj/kernel.flags: FORCE
+	$(call remember,$(TARGET_CC) $(KERNEL_CFLAGS))
+build/obj/kernel.list: FORCE
+	$(call remember,$(KERNEL_SOURCES))
+
+build/obj/lib/%.o: lib/%.c build/obj/lib.flags
+	$(call step,CC) $(TARGET_CC) $(LIB_CFLAGS) -MMD -MP -c $< -o $@
+
+build/obj/%.o: %.c build/obj/kernel.flags
+	$(call step,CC) $(TARGET_CC) $(KERNEL_CFLAGS) $(FILE_CFLAGS) -MMD -MP -c $< -o $@
+
+build/obj/%.o: %.S build/obj/kernel.flags
+	$(call step,AS) $(TARGET_CC) $(KERNEL_CFLAGS) $(FILE_CFLAGS) -MMD -MP -c $< -o $@
+
+build/obj/lib.a: $(call objects,$(LIB_SOURCES)) build/obj/lib.list
+	$(call step,AR) rm -f $@; $(TARGET_AR) qcs $@ $(filter %.o,$^)
+
+# The kernel carries its own debug data, so it is linked twice. The first link makes the data.
+# The second adds it after everything else, where it moves no address that the data describes.
+KERNEL_INPUTS := $(KERNEL_OBJECTS) build/obj/lib.a linker.ld build/obj/kernel.list
+link_kernel = $(TARGET_LD) $(TARGET_LDFLAGS) -T linker.ld -o $@ $(filter %.o %.a,$^)
+
+build/obj/first-link.elf: $(KERNEL_INPUTS)
+	$(call step,LD) $(link_kernel)
+
+build/obj/kernel.debug: build/obj/first-link.elf
+	$(call step,DEBUG) $(OBJCOPY) --only-keep-debug $< $@
+
+build/obj/debug-data.o: build/obj/kernel.debug
+	$(call step,AS) printf '.section .debug_data,"a"\n.incbin "%s"\n' $< | \
+	  $(TARGET_CC) -x assembler -c - -o $@
+
+build/kernel.elf: $(KERNEL_INPUTS) build/obj/debug-data.o
+	$(call step,LD) $(link_kernel)

@@ -1,0 +1,48 @@
+# Finds a compiler for i386, and says how to compile and link with it.
+
+# $(call files,FOLDERS,PATTERN): the matching files, at any depth.
+files = $(sort $(foreach d,$1,$(wildcard $d/$2) $(call files,$(patsubst %/.,%,$(wildcard $d/*/.)),$2)))
+
+# $(call objects,SOURCES)
+objects = $(patsubst %,build/obj/%.o,$(basename $1))
+
+# $(call remember,TEXT): a recipe that rewrites its target only when TEXT has changed, so that
+# what depends on a setting or on a list of files is rebuilt just then.
+remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
+  [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
+
+# One short line a step; V=1 shows the commands.
+step = $(if $(V),,@printf '  %-5s %s\n' $1 '$@';) mkdir -p $(@D);
+
+ifeq ($(TOOLCHAIN),gcc)
+CROSS ?= $(shell for p in i686-linux-gnu- i686-elf- i386-elf- x86_64-elf-; do \
+  command -v $${p}gcc >/dev/null && echo $$p && break; done)
+CROSS := $(CROSS)
+TARGET_CC := $(CROSS)gcc -m32
+TARGET_LD := $(CROSS)ld
+TARGET_AR := $(CROSS)ar
+OBJCOPY := $(CROSS)objcopy
+# Without the first two, gcc 12 loses track of most arguments in functions with a frame pointer.
+COMPILER_FLAGS := -fno-dse -fno-schedule-insns2 -gno-variable-location-views
+else ifeq ($(TOOLCHAIN),clang)
+TARGET_CC := clang --target=i386-unknown-none-elf
+TARGET_LD := ld.lld
+TARGET_AR := llvm-ar
+OBJCOPY := llvm-objcopy
+else
+$(error TOOLCHAIN is gcc or clang, not "$(TOOLCHAIN)")
+endif
+
+WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
+
+# For all code that runs in the guest. Unwind tables and the lack of tail calls keep every
+# caller in a trace. The prefix map keeps paths relative and objects the same in any folder.
+TARGET_CFLAGS := -std=gnu11 $(OPT) -g -gdwarf-$(DWARF) -march=i686 -ffreestanding -I. \
+  -fno-pie -fno-stack-protector -fcf-protection=none -fno-strict-aliasing -fno-common \
+  -fasynchronous-unwind-tables -fno-optimize-sibling-calls \
+  $(if $(filter 0,$(FRAME_POINTERS)),-fomit-frame-pointer,-fno-omit-frame-pointer) \
+  -ffile-prefix-map="$$PWD"=. $(COMPILER_FLAGS) $(WARNINGS)
+TARGET_LDFLAGS := -m elf_i386 --eh-frame-hdr -z noexecstack -z max-page-size=4096
+
+.PHONY: FORCE
+FORCE:
