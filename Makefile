@@ -15,9 +15,18 @@ WERROR ?= 0
 .SUFFIXES:
 MAKEFLAGS += --no-builtin-rules
 
+# Use every core, unless -j says otherwise or the goals must follow one another.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
+ifneq ($(filter clean demo test lint bench soak qemu qemu-gdb,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
 include tools/make/toolchain.mk
 include tools/make/kernel.mk
 include tools/make/host.mk
+include tools/make/tasks.mk
 
 .PHONY: all clean
 

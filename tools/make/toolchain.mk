@@ -12,7 +12,7 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
   [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
 # One short line a step; V=1 shows the commands.
-step = $(if $(V),,@printf '  %-5s %s\n' $1 '$@';) mkdir -p $(@D);
+step = $(if $(V),,@printf '  %-5s %s\n' $1 '$@' >&2;) mkdir -p $(@D);
 
 ifeq ($(TOOLCHAIN),gcc)
 CROSS ?= $(shell for p in i686-linux-gnu- i686-elf- i386-elf- x86_64-elf-; do \
@@ -37,7 +37,7 @@ WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
 
 # For all code that runs in the guest. Unwind tables and the lack of tail calls keep every
 # caller in a trace. The prefix map keeps paths relative and objects the same in any folder.
-TARGET_CFLAGS := -std=gnu11 $(OPT) -g -gdwarf-$(DWARF) -march=i686 -ffreestanding -I. \
+TARGET_CFLAGS := -std=gnu11 $(OPT) -g -gdwarf-$(DWARF) -march=i686 -ffreestanding -I. -Iwith \
   -fno-pie -fno-stack-protector -fcf-protection=none -fno-strict-aliasing -fno-common \
   -fasynchronous-unwind-tables -fno-optimize-sibling-calls \
   $(if $(filter 0,$(FRAME_POINTERS)),-fomit-frame-pointer,-fno-omit-frame-pointer) \

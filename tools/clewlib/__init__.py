@@ -1,0 +1,27 @@
+"""The runner: what its modules share. Each subcommand is a module in commands/."""
+import sys
+from enum import IntEnum
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+VERSION = (ROOT / "VERSION").read_text().strip()
+
+# `make install` leaves this mark. An installed tree is built already and is never written to.
+INSTALLED = (ROOT / "build/installed").exists()
+
+
+class Status(IntEnum):
+    OK = 0
+    FAILED = 1
+    ERROR = 2
+    REPORT = 3
+    TIMEOUT = 124
+
+
+class ClewError(Exception):
+    """A usage, build or set-up error. Its text is for the user, and the exit status is 2."""
+
+
+def note(text: str) -> None:
+    """Tell the user something that is neither the guest's console nor a result."""
+    print(f"clew: {text}", file=sys.stderr, flush=True)

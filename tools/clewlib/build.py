@@ -1,0 +1,108 @@
+"""Bringing a build up to date. Runners share builds, so each build has a lock."""
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from clewlib import INSTALLED, ROOT, ClewError, programs
+from clewlib.cleanup import scratch_folder
+from clewlib.options import Options
+from clewlib.shadow import Shadow
+
+KERNEL = "build/kernel.elf"
+ROOT_DISK = "build/root.img"
+
+# The make variables that change what is built.
+SETTINGS = ("OPT", "TOOLCHAIN", "FRAME_POINTERS", "LOCKCHECK", "DWARF", "CROSS")
+
+
+@dataclass
+class Images:
+    """Private copies of what QEMU boots, which no rebuild can change."""
+    folder: Path  # holds kernel.elf, and root.img if has_root
+    has_root: bool
+    tree: Path  # where they were built
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[int]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield file.fileno()
+
+
+def make(tree: Path, lock: int, arguments: Sequence[str]) -> None:
+    """make inherits the lock, so that it is safe even if it outlives a killed runner."""
+    environment = {name: value for name, value in os.environ.items()
+                   if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
+    command = [programs.find("gmake", "make"), "--silent", *arguments]
+    if subprocess.run(command, cwd=tree, env=environment, stdin=subprocess.DEVNULL,
+                      stdout=sys.stderr, pass_fds=[lock]).returncode != 0:
+        raise ClewError("the build failed")
+
+
+def shadow_path(folders: Sequence[Path], settings: Sequence[str]) -> Path:
+    home = ROOT / "build"
+    if INSTALLED:
+        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "clew"
+    key = hashlib.sha256(ascii([ROOT, *folders, *settings]).encode()).hexdigest()[:12]
+    return home / "with" / key
+
+
+@contextmanager
+def built(targets: Sequence[str], folders: Sequence[Path] = (),
+          settings: Sequence[str] = ()) -> Iterator[Path]:
+    """Make the targets and yield the tree that has them. No runner changes it during the block."""
+    ambient = [f"{name}={os.environ[name]}" for name in SETTINGS if name in os.environ]
+    if INSTALLED:  # its own build is fixed, so any setting needs a shadow
+        settings = list(dict.fromkeys([*ambient, *settings]))
+    if folders or settings:
+        folders = list(dict.fromkeys(folders))
+        tree = shadow_path(folders, settings)
+        with locked(tree.with_suffix(".lock")) as lock:
+            shadow = Shadow(tree, folders, ambient)
+            if not shadow.load():
+                with base_of(targets, folders, settings) as base:
+                    shadow.start_from(base)
+            shadow.update()
+            make(tree, lock, [*settings, *targets])
+            yield tree
+    elif INSTALLED:
+        yield ROOT
+    else:
+        with locked(ROOT / "build/lock") as lock:
+            make(ROOT, lock, targets)
+            yield ROOT
+
+
+@contextmanager
+def base_of(targets: Sequence[str], folders: Sequence[Path],
+            settings: Sequence[str]) -> Iterator[Path]:
+    """The build to start a shadow from. Locks go in one order: folders, settings, plain."""
+    if folders:
+        with built([target for target in targets if target in (KERNEL, ROOT_DISK)],
+                   settings=settings) as tree:
+            yield tree
+    elif INSTALLED:
+        yield ROOT
+    else:
+        with locked(ROOT / "build/lock"):
+            yield ROOT
+
+
+@contextmanager
+def images(options: Options, *, root: bool) -> Iterator[Images]:
+    """Build what the options ask for: the kernel and, if root, the root disk."""
+    targets = [KERNEL, ROOT_DISK] if root else [KERNEL]
+    with scratch_folder() as folder:
+        with built(targets, options.folders, options.settings) as tree:
+            for target in targets:
+                shutil.copyfile(tree / target, folder / Path(target).name)
+        yield Images(folder, root, tree)

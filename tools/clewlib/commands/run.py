@@ -1,0 +1,26 @@
+"""boot, run one shell command line, power off
+
+Standard input goes to the guest.
+
+examples:
+  clew run 'ls / | wc'
+  clew run --disk disk.img 'echo hello > /mnt/note'
+  clew run --with mylab myprogram
+"""
+import argparse
+
+from clewlib import ClewError, session
+from clewlib.options import Options, add_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser)
+    parser.add_argument("line", metavar="COMMAND", nargs="+",
+                        help="a line for the guest's shell; several words are joined by spaces")
+
+
+def main(args: argparse.Namespace) -> int:
+    line = " ".join(args.line)
+    if not line.strip():
+        raise ClewError("the command is empty; `clew shell` gives a prompt")
+    return session.run(Options.from_args(args), {"run": line}, root=True).status

@@ -1,0 +1,36 @@
+"""boot with no user space, run one scenario, power off
+
+examples:
+  clew scenario abba
+  clew scenario --cpus 4 --json reports.jsonl abba
+  clew scenario --with mylab mine
+"""
+import argparse
+import difflib
+
+from clewlib import ClewError, Status, gallery, session
+from clewlib.options import Options, add_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser)
+    parser.add_argument("--interactive", action="store_true",
+                        help="take the keyboard, and stop at the monitor after a fatal report")
+    parser.add_argument("name", metavar="NAME", help="`clew list` shows the names")
+
+
+def refuse_unknown(name: str, outcome: session.Outcome) -> None:
+    """A kernel that has no such scenario lists those that it has."""
+    known = outcome.named("scenario")
+    if outcome.status == Status.ERROR and known:
+        close = difflib.get_close_matches(name, [scenario["name"] for scenario in known], 1)
+        raise ClewError(f"these are the scenarios:\n\n{gallery.table(known)}\n\n"
+                        f"There is no scenario '{name}'."
+                        + (f" Did you mean '{close[0]}'?" if close else ""))
+
+
+def main(args: argparse.Namespace) -> int:
+    words = {"scenario": args.name, **({"interactive": "1"} if args.interactive else {})}
+    outcome = session.run(Options.from_args(args), words, root=False)
+    refuse_unknown(args.name, outcome)
+    return outcome.status

@@ -1,0 +1,79 @@
+"""The user's keyboard and screen, on their way to and from the guest's console."""
+import os
+import select
+import sys
+import termios
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from clewlib.cleanup import guard
+
+STDIN, STDOUT = 0, 1
+CTRL_A, CTRL_D = b"\x01", b"\x04"
+KEYS_HELP = "to quit, press Ctrl-A and then x; for the monitor, Ctrl-A and then b"
+
+
+def write_console(data: bytes) -> None:
+    sys.stdout.flush()
+    while data:
+        select.select([], [STDOUT], [])
+        data = data[os.write(STDOUT, data):]
+
+
+def in_foreground() -> bool:
+    """Can we read the terminal on standard input, and set its modes, without being stopped?"""
+    try:
+        return os.tcgetpgrp(STDIN) == os.getpgrp()
+    except OSError:  # not our controlling terminal, so job control does not apply
+        return True
+
+
+@contextmanager
+def keys_passed_on(*, signals_too: bool) -> Iterator[None]:
+    """Let the guest edit and echo what is typed. With signals_too, Ctrl-C is the guest's."""
+    saved = termios.tcgetattr(STDIN)
+    modes = termios.tcgetattr(STDIN)
+    modes[3] &= ~(termios.ICANON | termios.ECHO | termios.IEXTEN)
+    if signals_too:
+        modes[3] &= ~termios.ISIG
+    modes[6][termios.VMIN], modes[6][termios.VTIME] = 1, 0
+    with guard('stty icanon echo iexten isig <"$1"', os.ttyname(STDIN)):
+        termios.tcsetattr(STDIN, termios.TCSANOW, modes)
+        try:
+            yield
+        finally:
+            with suppress(termios.error):  # the terminal may have hung up
+                termios.tcsetattr(STDIN, termios.TCSANOW, saved)
+
+
+class Keyboard:
+    """Standard input, as bytes for the guest. With escapes, Ctrl-A starts a key for the runner."""
+
+    def __init__(self, *, escapes: bool, send_end: bool) -> None:
+        self.escapes = escapes
+        self.send_end = send_end
+        self.open = True
+        self.pending = b""
+        self.escaped = False
+        self.mid_line = False
+
+    def read(self) -> bytes:
+        """Add what can be read to pending. Returns the keys that were meant for the runner."""
+        data = b""
+        with suppress(OSError):  # closed or unreadable input is empty input
+            data = os.read(STDIN, 4096)
+        if not data:
+            self.open = False
+            if self.send_end:  # in the middle of a line, the first Ctrl-D only ends the line
+                self.pending += CTRL_D * (2 if self.mid_line else 1)
+            return b""
+        self.send_end = True
+        self.mid_line = not data.endswith((b"\n", b"\r"))
+        commands = b""
+        for key in (data[i:i + 1] for i in range(len(data))):
+            if self.escaped and key != CTRL_A:
+                commands += key.lower()
+            elif self.escaped or key != CTRL_A or not self.escapes:
+                self.pending += key
+            self.escaped = self.escapes and key == CTRL_A and not self.escaped
+        return commands
