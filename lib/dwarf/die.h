@@ -65,6 +65,8 @@ struct dwarf_value {
 
 // Open the first readable unit at or after offset, which is 0 or another unit's end.
 bool dwarf_open_unit(struct dwarf_unit *unit, const struct dwarf *dwarf, uint32_t offset);
+// Go on to the next unit, with the fuel that is left.
+bool dwarf_next_unit(struct dwarf_unit *unit);
 // Open the unit whose code includes pc.
 bool dwarf_open_unit_at(struct dwarf_unit *unit, const struct dwarf *dwarf, uint32_t pc);
 // Open the unit that holds an entry.
@@ -76,6 +78,10 @@ void dwarf_refuel(struct dwarf_unit *unit);
 bool dwarf_die(struct dwarf_unit *unit, uint32_t offset, struct dwarf_die *die);
 bool dwarf_child(struct dwarf_unit *unit, uint32_t parent, struct dwarf_die *child);
 bool dwarf_sibling(struct dwarf_unit *unit, struct dwarf_die *die);
+// The next entry in the order of the file: a child if there is one.
+bool dwarf_next_die(struct dwarf_unit *unit, struct dwarf_die *die);
+// The first child of parent whose code includes pc.
+bool dwarf_child_at(struct dwarf_unit *unit, uint32_t parent, uint32_t pc, struct dwarf_die *child);
 
 // An attribute (DW_AT_*) of this very entry.
 bool dwarf_attribute(struct dwarf_unit *unit, const struct dwarf_die *die, uint32_t name,

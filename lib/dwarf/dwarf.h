@@ -15,8 +15,9 @@ struct dwarf {
   struct bytes line, line_str;
   struct bytes ranges, rnglists, loc, loclists;
   bool code_at_zero;  // if not, address 0 marks code that the linker dropped
-  // The first unit in or after each sixteenth of .debug_info, where a search can start.
-  uint32_t landmark[DWARF_LANDMARKS];
+  // These two sections are chains of records that can only be walked forward. Landmark N is the
+  // start of the record that lies N sixteenths of the way through.
+  uint32_t info_landmarks[DWARF_LANDMARKS], aranges_landmarks[DWARF_LANDMARKS];
 };
 
 // file is a whole ELF file, or what `objcopy --only-keep-debug` leaves of it, and must outlive

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/macros.h"
+#include "lib/dwarf/cursor.h"
 
 // DWARF's numbers for the i386 registers.
 enum {
@@ -55,7 +55,7 @@ dwarf_reg_known(const struct dwarf_regs *regs, uint32_t number)
   return number < DW_NREGS && (regs->known >> number & 1);
 }
 
-static ALWAYS_INLINE bool
+static HOT bool
 dwarf_read(struct dwarf_memory *memory, uint32_t address, void *to, size_t size)
 {
   uint32_t offset = address - memory->window_address;

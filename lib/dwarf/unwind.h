@@ -31,14 +31,15 @@ enum unwind_how {
 
 #define UNWIND_CFA_EXPRESSION 0xff
 
-// One row of the call frame table. The operand of an expression is its offset in .eh_frame.
+// One row of the call frame table. An expression is given by its offset in .eh_frame.
 // Code with no FDE can be given a rule by hand. At a function's first instruction it is
 //   { .cfa_register = DW_ESP, .cfa_operand = 4,
 //     .how[DW_EIP] = UNWIND_AT_OFFSET, .operand[DW_EIP] = -4 }
 struct unwind_rule {
-  int32_t cfa_operand;   // the CFA is cfa_register + cfa_operand
-  uint8_t cfa_register;  // or UNWIND_CFA_EXPRESSION
-  bool signal_frame;     // the "caller" did not call: it was interrupted
+  int32_t cfa_operand;      // the CFA is cfa_register + cfa_operand
+  uint32_t cfa_expression;  // or this, if cfa_register is UNWIND_CFA_EXPRESSION
+  uint8_t cfa_register;
+  bool signal_frame;  // the "caller" did not call: it was interrupted
   uint8_t how[DW_NREGS];
   int32_t operand[DW_NREGS];
 };
@@ -47,7 +48,7 @@ struct unwind_rule {
 struct unwind_cie {
   uint32_t offset;
   uint32_t code_align, data_align;
-  uint8_t pointer_encoding;
+  uint8_t pointer_encoding, return_column;
   bool has_augmentation_data;
   struct unwind_rule initial;
 };
@@ -56,7 +57,8 @@ struct unwind_cie {
 struct unwind_table {
   struct bytes frames;  // .eh_frame
   uint32_t frames_address;
-  const uint8_t *index;  // the sorted pairs in .eh_frame_hdr, or NULL
+  uint32_t text_base, data_base;  // for DW_EH_PE_textrel and datarel, which compilers never use
+  const uint8_t *index;           // the sorted pairs in .eh_frame_hdr, or NULL
   uint32_t index_count, header_address;
   struct unwind_cie usual_cie;  // decoded once, as nearly every FDE uses it
 };
