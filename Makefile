@@ -15,12 +15,9 @@ WERROR ?= 0
 .SUFFIXES:
 MAKEFLAGS += --no-builtin-rules
 
-# Use every core, unless -j says otherwise or the goals must follow one another.
+# Use every core, unless -j says otherwise.
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
-endif
-ifneq ($(filter clean demo test lint bench soak qemu qemu-gdb,$(MAKECMDGOALS)),)
-.NOTPARALLEL:
 endif
 
 include tools/make/toolchain.mk

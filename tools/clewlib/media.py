@@ -26,10 +26,10 @@ def command_line(words: dict[str, str], extra: list[str]) -> str:
 
 def make_iso(images: Images, line: str, iso: Path) -> None:
     """Write an ISO on which GRUB boots the images with this command line."""
-    # GRUB's parser cannot take a very long token, but it joins quoted pieces into one word.
-    words = ("".join(f"'{piece}'" for piece in re.findall(".{1,500}", word))
-             for word in line.split())
-    config = (ROOT / "boot/grub.cfg").read_text().replace("$arguments", " ".join(words))
+    # GRUB's parser gives up on a word of 8 KiB, so the line is put together from pieces.
+    config = "".join(f'set arguments="${{arguments}}{piece}"\n'
+                     for piece in re.findall(".{1,4000}", line))
+    config += (ROOT / "boot/grub.cfg").read_text()
     contents = iso.with_name("iso")
     (contents / "boot/grub").mkdir(parents=True)
     (contents / "boot/grub/grub.cfg").write_text(config)

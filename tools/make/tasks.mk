@@ -1,21 +1,88 @@
-# The targets that do something rather than build something.
+# The targets that do something, rather than build something. Each first has tools/setup install
+# what it lacks, and only then starts the make that looks for a compiler.
 
-.PHONY: demo qemu qemu-gdb test soak bench
+PREFIX ?= /usr/local
+export PREFIX
+
+TASKS := demo qemu qemu-gdb iso test test-matrix soak bench lint install dist help
+.PHONY: $(TASKS)
+
+# Goals such as `make clean test` run one after the other.
+ifneq ($(filter clean $(TASKS),$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+# Without --no-print-directory, a sub-make would write to the console's standard output.
+MAKEFLAGS += --no-print-directory
+EVERYTHING := build/kernel.elf build/root.img host
+pytest = "$$(tools/setup --test-python)" -m pytest
+
+define HELP
+make demo          deadlock two CPUs and read the report
+make qemu          boot to a shell, with disk.img at /mnt; ARGS go to tools/clew
+make qemu-gdb      the same, stopped, with gdb attached
+make               build build/kernel.elf
+make iso           build build/clew.iso, which boots through GRUB
+make host          build the host's programs in build/host/
+make test          run the tests; ARGS go to pytest, as in ARGS='-k unwind'
+make test-matrix   run them with clang, at -O0, without frame pointers and with the newest gcc
+make soak          run the long tests
+make bench         measure, beside the targets and the peers; AREAS chooses some
+make lint          check the format and run the linters
+make install       install under PREFIX ($(PREFIX))
+make dist          make a source tarball, a binary tarball and a .deb in build/dist/
+make clean         remove build/; disk.img stays
+make compile_commands.json   tell editors how each file is compiled
+
+Settings, from the command line or the environment. The first value is the default.
+  CPUS=2, 1 to 8        OPT=-O2, -Og, -O0    TOOLCHAIN=gcc, clang    CROSS=PREFIX-
+  FRAME_POINTERS=1, 0   LOCKCHECK=1, 0       DWARF=5, 4              WERROR=0, 1
+  V=1 shows the commands
+endef
+
+help:
+	@:$(info $(HELP))
 
 demo:
-	@tools/clew demo
+	@tools/setup demo
+	@tools/clew demo $(ARGS)
 
-qemu:
-	@tools/clew shell --disk disk.img $(ARGS)
+qemu qemu-gdb:
+	@tools/setup $@
+	@tools/clew shell --disk disk.img $(if $(filter qemu-gdb,$@),--gdb) $(ARGS)
 
-qemu-gdb:
-	@tools/clew shell --disk disk.img --gdb $(ARGS)
+iso:
+	@tools/setup iso
+	@$(MAKE) --silent build/clew.iso
 
-test:
-	pytest -n auto $(ARGS)
+build/clew.iso: build/kernel.elf build/root.img boot/grub.cfg
+	$(call step,ISO) rm -rf build/iso; mkdir -p build/iso/boot/grub; \
+	  cp build/kernel.elf build/root.img build/iso/boot; cp boot/grub.cfg build/iso/boot/grub; \
+	  tools/mkiso build/iso $@
 
-soak:
-	pytest -m soak $(ARGS)
+test soak:
+	@tools/setup test
+	@$(MAKE) --silent $(EVERYTHING)
+	@$(pytest) -n auto $(if $(filter soak,$@),-m soak) $(ARGS)
+
+test-matrix:
+	@tools/test-matrix $(MATRIX)
 
 bench:
-	@/usr/bin/python3 tests/bench/main.py $(AREAS)
+	@tools/setup bench
+	@"$$(tools/setup --test-python || echo python3)" tests/bench/main.py $(AREAS)
+
+lint:
+	@tools/setup lint
+	@$(MAKE) --silent --keep-going --file tools/make/lint.mk
+
+compile_commands.json: FORCE
+	$(call step,JSON) tools/compile-commands $(EVERYTHING) >$@
+
+install:
+	@tools/setup install
+	@tools/package install "$$PREFIX" build/host/clew-sym
+
+dist:
+	@tools/setup dist
+	@tools/package dist build/dist

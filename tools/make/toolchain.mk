@@ -15,8 +15,7 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 step = $(if $(V),,@printf '  %-5s %s\n' $1 '$@' >&2;) mkdir -p $(@D);
 
 ifeq ($(TOOLCHAIN),gcc)
-CROSS ?= $(shell for p in i686-linux-gnu- i686-elf- i386-elf- x86_64-elf-; do \
-  command -v $${p}gcc >/dev/null && echo $$p && break; done)
+CROSS ?= $(shell tools/find-cross)
 CROSS := $(CROSS)
 TARGET_CC := $(CROSS)gcc -m32
 TARGET_LD := $(CROSS)ld
@@ -43,6 +42,11 @@ TARGET_CFLAGS := -std=gnu11 $(OPT) -g -gdwarf-$(DWARF) -march=i686 -ffreestandin
   $(if $(filter 0,$(FRAME_POINTERS)),-fomit-frame-pointer,-fno-omit-frame-pointer) \
   -ffile-prefix-map="$$PWD"=. $(COMPILER_FLAGS) $(WARNINGS)
 TARGET_LDFLAGS := -m elf_i386 --eh-frame-hdr -z noexecstack -z max-page-size=4096
+
+# Before the first compile, name the package to install if the compiler is missing.
+build/obj/lib.flags build/obj/kernel.flags: | build/obj/$(TOOLCHAIN).found
+build/obj/%.found:
+	@tools/setup --check build && mkdir -p $(@D) && touch $@
 
 .PHONY: FORCE
 FORCE:
