@@ -256,13 +256,13 @@ dwarf_evaluate(struct cursor *code, const struct dwarf_context *context, const u
   if(first)
     push(&m, *first);
 
-  for(uint32_t steps = 0; cursor_left(code) > 0 && m.outcome == DWARF_EVALUATED; steps++) {
+  for(; cursor_left(code) > 0 && m.outcome == DWARF_EVALUATED; location->steps++) {
     uint32_t op = cursor_u8(code);
     if(op == DW_OP_piece) {
       location->piece_size = cursor_uleb(code);
       break;
     }
-    if(steps == DWARF_EXPRESSION_STEPS || location->kind != DWARF_NOWHERE) {
+    if(location->steps == DWARF_EXPRESSION_STEPS || location->kind != DWARF_NOWHERE) {
       fail(&m, DWARF_MALFORMED);  // only a piece can follow the operations below
     } else if((op >= DW_OP_reg0 && op <= DW_OP_reg31) || op == DW_OP_regx) {
       location->kind = DWARF_IN_REGISTER;

@@ -32,6 +32,7 @@ struct dwarf_location {
   uint32_t number;  // the address, the register's number or the value
   struct bytes bytes;
   uint32_t piece_size;  // if not 0, this is where only the next so many bytes of the value are
+  uint32_t steps;       // how many operations it took
 };
 
 // Run code to its end or through its next DW_OP_piece, with *first on the stack unless it is NULL.

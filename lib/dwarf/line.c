@@ -7,6 +7,8 @@
 
 #include "lib/dwarf/form.h"
 
+#define PROLOGUE_ROWS 16  // how far to look for the row that ends a prologue
+
 struct header {
   uint32_t version;
   uint32_t instruction_size;  // addresses advance in multiples of it
@@ -18,12 +20,13 @@ struct header {
 
 struct row {
   uint32_t address, file, line, column, discriminator;
+  bool prologue_end;
 };
 
 struct machine {
   struct header header;
   struct row row;
-  bool prologue_end, end_sequence;  // of this row
+  bool end_sequence;  // this row only marks where the code ends
 };
 
 static bool
@@ -59,7 +62,7 @@ static void
 start_sequence(struct machine *m)
 {
   m->row = (struct row){ .file = 1, .line = 1 };
-  m->prologue_end = m->end_sequence = false;
+  m->end_sequence = false;
 }
 
 // Returns true if the opcode ends a sequence, which makes a row.
@@ -92,6 +95,7 @@ next_row(struct machine *m)
   struct cursor *program = &m->header.program;
   struct row *row = &m->row;
   row->discriminator = 0;
+  row->prologue_end = false;
   while(program->at != program->end) {
     uint32_t op = cursor_u8(program);
     if(op >= header->opcode_base) {  // a special opcode: one byte advances address and line
@@ -126,7 +130,7 @@ next_row(struct machine *m)
       row->column = cursor_uleb(program);
       break;
     case DW_LNS_set_prologue_end:
-      m->prologue_end = true;
+      row->prologue_end = true;
       break;
     case DW_LNS_negate_stmt:  // these three only advise a debugger where to put breakpoints
     case DW_LNS_set_basic_block:
@@ -144,14 +148,13 @@ next_row(struct machine *m)
 static bool
 find_row(struct dwarf_unit *unit, struct machine *m, uint32_t pc, struct row *found)
 {
-  if(!read_header(unit, &m->header))
+  if(!read_header(unit, &m->header) || !dwarf_burn(unit, cursor_left(&m->header.program) / 8))
     return false;
   // Each sequence covers one stretch of code, and its rows are in order of address.
   for(start_sequence(m); next_row(m); start_sequence(m)) {
     bool possible = m->row.address <= pc && dwarf_kept(unit->dwarf, m->row.address);
     while(!m->end_sequence) {
       *found = m->row;
-      m->prologue_end = false;
       if(!next_row(m))
         return false;
       if(m->row.address > pc && possible)
@@ -308,7 +311,14 @@ dwarf_prologue_end(struct dwarf_unit *unit, uint32_t entry)
 {
   struct machine m;
   struct row row;
-  if(!find_row(unit, &m, entry, &row) || m.end_sequence)
+  if(!find_row(unit, &m, entry, &row) || row.prologue_end || m.end_sequence)
     return entry;
-  return m.row.address;
+  uint32_t second = m.row.address;
+  for(uint32_t rows = 0; rows < PROLOGUE_ROWS && !m.end_sequence; rows++) {
+    if(m.row.prologue_end)
+      return m.row.address;
+    if(!next_row(&m))
+      break;
+  }
+  return second;
 }

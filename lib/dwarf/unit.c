@@ -11,7 +11,8 @@
 void
 dwarf_refuel(struct dwarf_unit *unit)
 {
-  uint64_t fuel = BASE_FUEL + (uint64_t)FUEL_PER_BYTE * unit->dwarf->info.size;
+  const struct dwarf *dwarf = unit->dwarf;
+  uint64_t fuel = BASE_FUEL + FUEL_PER_BYTE * ((uint64_t)dwarf->info.size + dwarf->line.size);
   unit->fuel = (uint32_t)MIN(fuel, UINT32_MAX);
 }
 

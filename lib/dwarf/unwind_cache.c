@@ -18,7 +18,7 @@ fits_slot(const struct unwind_rule *rule)
   bool ebp_saved =
       rule->how[DW_EBP] == UNWIND_AT_OFFSET && ebp_offset < 0 && ebp_offset >= INT8_MIN;
   return (rule->cfa_register == DW_ESP || rule->cfa_register == DW_EBP) && rule->cfa_operand > 0 &&
-         rule->cfa_operand <= UINT16_MAX && !rule->signal_frame &&
+         (uint32_t)rule->cfa_operand <= UINT16_MAX && !rule->signal_frame &&
          rule->how[DW_EIP] == UNWIND_AT_OFFSET && rule->operand[DW_EIP] == -4 &&
          rule->how[DW_ESP] == UNWIND_UNSPECIFIED &&
          (rule->how[DW_EBP] == UNWIND_UNSPECIFIED || ebp_saved);
