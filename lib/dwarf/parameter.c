@@ -150,19 +150,26 @@ frame_base_depth(struct dwarf_unit *unit, uint32_t function, const struct unwind
   return *depth != 0 || op == DW_OP_call_frame_cfa;
 }
 
+// Also marks %esp as unknown in *regs if locations cannot be trusted to use it rightly.
 static bool
 find_frame_base(struct dwarf_unit *unit, uint32_t function, const struct dwarf_state *state,
-                const struct dwarf_context *context, uint32_t *base)
+                const struct dwarf_context *context, struct dwarf_regs *regs, uint32_t *base)
 {
   uint32_t depth;
   if(frame_base_depth(unit, function, state->table, &depth)) {
     *base = state->cfa - depth;
+    // clang's offsets from %esp forget the arguments that have been pushed for a call.
+    if(depth != 0 && regs->value[DW_ESP] != *base)
+      regs->known &= ~(1U << DW_ESP);
     return state->cfa != 0;
   }
   struct cursor code;
   struct dwarf_location location;
-  if(!find_expression(unit, function, DW_AT_frame_base, dwarf_frame_pc(state->regs), &code))
+  if(find_expression(unit, function, DW_AT_frame_base, dwarf_frame_pc(regs), &code) !=
+     LISTED_EXPRESSION) {  // which is how gcc does it in version 2
+    regs->known &= ~(1U << DW_ESP);
     return false;
+  }
   enum dwarf_outcome outcome = dwarf_evaluate(&code, context, NULL, &location);
   *base = location.number;
   return dwarf_burn(unit, location.steps) && outcome == DWARF_EVALUATED &&
@@ -261,14 +268,15 @@ dwarf_read_parameter(struct dwarf_unit *unit, uint32_t function,
     return find_constant(unit, parameter->die, value);
 
   struct cursor addresses = cursor_at(unit->dwarf->addr, unit->addr_base);
+  struct dwarf_regs regs = *state->regs;
   struct dwarf_context context = {
-    .regs = state->regs,
+    .regs = &regs,
     .memory = state->memory,
     .cfa = state->cfa ? &state->cfa : NULL,
     .addresses = { addresses.at, cursor_left(&addresses) },
   };
   uint32_t frame_base;
-  if(find_frame_base(unit, function, state, &context, &frame_base))
+  if(find_frame_base(unit, function, state, &context, &regs, &frame_base))
     context.frame_base = &frame_base;
   if(found == LONE_EXPRESSION && state->regs->interrupted &&
      !holds_here(unit, function, &code, &context, state))

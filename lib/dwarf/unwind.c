@@ -42,6 +42,15 @@ load(struct dwarf_memory *memory, uint32_t address, uint32_t *value)
   return dwarf_read(memory, address, value, sizeof(*value)) ? UNWIND_OK : UNWIND_BAD_MEMORY;
 }
 
+// In an epilogue, clang goes on saying that a register is saved after it has been popped. By
+// then the register is right and its slot, just under %esp, is not: an interrupt overwrites it.
+static HOT bool
+already_popped(const struct dwarf_regs *regs, uint32_t number, uint32_t slot)
+{
+  return regs->value[DW_ESP] - slot - 1 < 4 * DW_NREGS && number != DW_EIP &&
+         dwarf_reg_known(regs, DW_ESP);
+}
+
 // The caller's value of one register.
 static HOT enum unwind_status
 recover(const struct unwind_table *table, const struct unwind_rule *rule, uint32_t number,
@@ -49,12 +58,13 @@ recover(const struct unwind_table *table, const struct unwind_rule *rule, uint32
         uint32_t *value)
 {
   uint32_t how = rule->how[number], operand = (uint32_t)rule->operand[number];
-  if(likely(how == UNWIND_AT_OFFSET))
+  if(likely(how == UNWIND_AT_OFFSET && !already_popped(regs, number, *cfa + operand)))
     return load(memory, *cfa + operand, value);
   switch(how) {
   case UNWIND_IS_OFFSET:
     *value = *cfa + operand;
     return UNWIND_OK;
+  case UNWIND_AT_OFFSET:
   case UNWIND_SAME:
     return copy_register(regs, number, value);
   case UNWIND_IN_REGISTER:

@@ -16,7 +16,7 @@ fits_slot(const struct unwind_rule *rule)
 {
   int32_t ebp_offset = rule->operand[DW_EBP];
   bool ebp_saved =
-      rule->how[DW_EBP] == UNWIND_AT_OFFSET && ebp_offset < 0 && ebp_offset >= INT8_MIN;
+      rule->how[DW_EBP] == UNWIND_AT_OFFSET && ebp_offset < -4 && ebp_offset >= INT8_MIN;
   return (rule->cfa_register == DW_ESP || rule->cfa_register == DW_EBP) && rule->cfa_operand > 0 &&
          (uint32_t)rule->cfa_operand <= UINT16_MAX && !rule->signal_frame &&
          rule->how[DW_EIP] == UNWIND_AT_OFFSET && rule->operand[DW_EIP] == -4 &&
@@ -56,8 +56,10 @@ unwind_step_cached(const struct unwind_table *table, struct unwind_cache *cache,
             (regs->known & FOLLOWED_REGS) == FOLLOWED_REGS)) {
     uint32_t cfa = regs->value[slot->cfa_register] + slot->cfa_offset;
     uint32_t eip, ebp = regs->value[DW_EBP];
-    if(likely(cfa > regs->value[DW_ESP] && dwarf_read(memory, cfa - 4, &eip, 4) &&
-              (slot->ebp_offset == 0 || dwarf_read(memory, cfa + slot->ebp_offset, &ebp, 4)))) {
+    uint32_t lowest_slot = cfa + (slot->ebp_offset ? slot->ebp_offset : -4);
+    if(likely(lowest_slot >= regs->value[DW_ESP] && cfa > lowest_slot &&
+              dwarf_read(memory, cfa - 4, &eip, 4) &&
+              (slot->ebp_offset == 0 || dwarf_read(memory, lowest_slot, &ebp, 4)))) {
       regs->value[DW_EIP] = eip;
       regs->value[DW_ESP] = cfa;
       regs->value[DW_EBP] = ebp;
