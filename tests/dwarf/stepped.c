@@ -2,17 +2,14 @@
 // subject.c, by the processor's trap flag. Each trace is one line: the pc, then the frames.
 // With an argument it only makes the calls, for gdb to step through.
 #define _GNU_SOURCE
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "lib/dwarf/arguments.h"
 #include "lib/dwarf/unwind_cache.h"
+#include "tests/dwarf/read_file.h"
 
 #define TRAP_FLAG 0x100
 #define PAINT 0xa5
@@ -23,14 +20,14 @@ static struct dwarf dwarf;
 static struct unwind_table table;
 static struct unwind_cache cache;
 static uint32_t outside;  // the CFA of the function that calls the subject
-static int null_pipe[2];
+static int copying_pipe[2];
 
 // A system call fails where a load would fault.
 static bool
 read_memory(UNUSED struct dwarf_memory *memory, uint32_t address, void *to, size_t size)
 {
-  return write(null_pipe[1], (void *)address, size) == (ssize_t)size &&
-         read(null_pipe[0], to, size) == (ssize_t)size;
+  return write(copying_pipe[1], (void *)address, size) == (ssize_t)size &&
+         read(copying_pipe[0], to, size) == (ssize_t)size;
 }
 
 static struct dwarf_memory memory = { .read = read_memory };
@@ -125,12 +122,8 @@ main(int argc, char **argv)
 {
   if(argc > 1)
     return subject() == 0;
-  struct stat status;
-  int fd = open(argv[0], O_RDONLY);
-  if(fstat(fd, &status) < 0 || pipe(null_pipe) < 0)
-    return 1;
-  const void *file = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-  if(dwarf_open(&dwarf, file, status.st_size))
+  struct bytes file = read_file(argv[0]);
+  if(pipe(copying_pipe) < 0 || dwarf_open(&dwarf, file.data, file.size))
     return 1;
   unwind_init_elf(&table, &dwarf.elf);
 

@@ -136,6 +136,19 @@ early_exit(int first, int other)
   return other + first;
 }
 
+// More values than registers, so some are spilled while arguments are pushed.
+static INLINED int
+crowded(int first, int other, int constant, int after, int negative, count_t large)
+{
+  use(first);
+  use(other);
+  use(constant);
+  use(after);
+  use(negative);
+  use((int)large);
+  return (first ^ other) * (constant ^ after) * (negative ^ (int)large);
+}
+
 NOINLINE int
 subject(void)
 {
@@ -153,5 +166,7 @@ subject(void)
   sum += outer(OPAQUE(int, -5), OPAQUE(int, 11));
   sum += realigned(OPAQUE(int, 11), OPAQUE(char, 'a'));
   sum += early_exit(OPAQUE(int, 11), OPAQUE(int, 22));
+  sum += crowded(OPAQUE(int, 11), OPAQUE(int, 22), OPAQUE(int, 33), OPAQUE(int, 44),
+                 OPAQUE(int, -5), OPAQUE(count_t, 4000000000UL));
   return sum | 1;
 }
