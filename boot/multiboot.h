@@ -1,0 +1,25 @@
+// multiboot.h: what the boot loader tells the kernel.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_MEMORY_RANGES 32
+
+// Physical addresses, on page boundaries.
+struct memory_range {
+  uint32_t start, end;
+};
+
+struct boot_info {
+  const char *command_line;  // in free memory: copy it before anything is allocated
+  char *module;              // the root disk's image, or NULL
+  size_t module_size;
+  struct memory_range free[MAX_MEMORY_RANGES];  // RAM above the kernel and the module
+  int nfree;
+  uint32_t memory_end;  // the end of the highest range
+};
+
+extern struct boot_info boot_info;
+
+void multiboot_init(uint32_t loader_info);

@@ -1,0 +1,17 @@
+// ioapic.h: routing device interrupts to CPUs. Call these only during boot.
+#pragma once
+
+#define IRQ_PIT 0
+#define IRQ_KEYBOARD 1
+#define IRQ_COM1 4
+#define IRQ_IDE 14
+
+void ioapic_init(void);
+
+// Have CPU 0 call handler, with interrupts off, whenever irq is raised.
+void ioapic_enable(int irq, void (*handler)(void));
+
+// Turn irq into an NMI on every CPU.
+void ioapic_broadcast_nmi(int irq);
+
+void ioapic_interrupt(int irq);

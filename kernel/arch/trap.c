@@ -1,0 +1,126 @@
+// trap.c: every exception, interrupt and system call comes through trap(), with interrupts off.
+#include "kernel/arch/trap.h"
+
+#include "kernel/arch/acpi.h"
+#include "kernel/arch/cpu.h"
+#include "kernel/arch/ioapic.h"
+#include "kernel/arch/lapic.h"
+#include "kernel/arch/x86.h"
+#include "kernel/dev/timer.h"
+#include "kernel/hooks.h"
+#include "kernel/mm/uvm.h"
+#include "kernel/printf.h"
+#include "kernel/proc/sched.h"
+#include "kernel/proc/signal.h"
+#include "kernel/sys/syscall.h"
+#include "lib/abi/errno.h"
+
+enum { INTERRUPT_GATE = 0x8e, TASK_GATE = 0x85, OPEN_TO_USER = DPL_USER << 5 };
+
+static uint64_t idt[NVECTORS];
+
+static uint64_t
+gate(uint32_t selector, uint64_t address, uint64_t type)
+{
+  return (address & 0xffff) | selector << 16 | type << 40 | address >> 16 << 48;
+}
+
+void
+trap_init(void)
+{
+  extern const char vectors[NVECTORS][VECTOR_SIZE];
+  if(cpuid() == 0) {
+    for(int i = 0; i < NVECTORS; i++) {
+      bool open = i == T_SYSCALL || i == T_BRKPT;
+      idt[i] = gate(SEG_KCODE, (uintptr_t)vectors[i], INTERRUPT_GATE | (open ? OPEN_TO_USER : 0));
+    }
+    idt[T_DBLFLT] = gate(SEG_DOUBLE_FAULT, 0, TASK_GATE);
+  }
+  struct table_pointer pointer = { sizeof(idt) - 1, idt };
+  __asm__ volatile("lidt %0" : : "m"(pointer) : "memory");
+}
+
+void
+trapframe_start_user(struct trapframe *tf, uint32_t eip, uint32_t esp)
+{
+  *tf = (struct trapframe){ .eip = eip, .esp = esp, .eflags = FL_RESERVED | FL_IF };
+  tf->cs = SEG_UCODE | DPL_USER;
+  tf->ds = tf->es = tf->ss = SEG_UDATA | DPL_USER;
+}
+
+static void
+interrupt(struct trapframe *tf)
+{
+  if(tf->trapno == T_SPURIOUS)
+    return;
+  mycpu()->interrupt_depth++;
+  if(tf->trapno == T_TIMER)
+    timer_interrupt();
+  else if(tf->trapno == T_FLUSH_TLB)
+    tlb_flush_interrupt();
+  else if(tf->trapno < T_IRQ0 + ISA_IRQS)
+    ioapic_interrupt((int)tf->trapno - T_IRQ0);
+  lapic_eoi();
+  mycpu()->interrupt_depth--;
+
+  if(tf->trapno == T_TIMER)
+    preempt();
+}
+
+static int
+signal_for(uint32_t trapno)
+{
+  switch(trapno) {
+  case T_DIVIDE:
+  case T_FPERR:
+    return SIGFPE;
+  case T_DEBUG:
+  case T_BRKPT:
+    return SIGTRAP;
+  case T_ILLOP:
+    return SIGILL;
+  default:
+    return SIGSEGV;
+  }
+}
+
+static void
+user_exception(struct trapframe *tf)
+{
+  struct proc *p = myproc();
+  p->fault_address = rcr2();  // before another task's fault can change it
+  sti();
+
+  int error = -EFAULT;
+  if(tf->trapno == T_PGFLT)
+    error = uvm_fault(p->pgdir, p->fault_address, tf->err & FAULT_WRITE);
+  if(error == -ENOMEM) {
+    cprintf("%s (pid %d): killed: out of memory\n", p->name, p->pid);
+    signal_force(SIGKILL);
+  } else if(error && signal_force(signal_for(tf->trapno))) {
+    hook_user_fault(tf);
+  }
+}
+
+void
+trap(struct trapframe *tf)
+{
+  if(tf->trapno == T_SYSCALL && from_user(tf)) {
+    sti();
+    syscall(tf);
+  } else if(tf->trapno == T_NMI) {
+    hook_nmi(tf);
+    return;  // an NMI can come under any lock, so it must do nothing more
+  } else if(tf->trapno >= T_IRQ0 && tf->trapno < T_SYSCALL) {
+    interrupt(tf);
+  } else if(from_user(tf)) {
+    user_exception(tf);
+  } else {
+    hook_kernel_fault(tf);
+  }
+
+  if(from_user(tf) && signal_pending(myproc())) {
+    sti();
+    signal_deliver(tf);
+  }
+}

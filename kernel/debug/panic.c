@@ -1,0 +1,100 @@
+// panic.c: the reports for a panic and for a CPU exception, and the traces that are asked for.
+#include "kernel/panic.h"
+
+#include "kernel/debug/exception.h"
+#include "kernel/debug/registers.h"
+#include "kernel/debug/report.h"
+#include "kernel/dev/channel.h"
+#include "kernel/hooks.h"
+#include "kernel/printf.h"
+#include "kernel/scenario.h"
+
+static void
+describe_panic(void *argument)
+{
+  struct message *message = argument;
+  if(stop_depth() > 1)
+    report_failed("it panicked");
+  report_vbegin(REPORT_PANIC, message->fmt, message->args);
+  report_task(myproc(), "panicked at");
+  report_end();
+}
+
+void
+panic(const char *fmt, ...)
+{
+  struct message message = { .fmt = fmt };
+  va_start(message.args, fmt);
+  stop_world(NULL, describe_panic, &message);
+  halt_forever();
+}
+
+static void
+describe_fault(void *exception)
+{
+  char text[EXCEPTION_TEXT_SIZE];
+  exception_describe(exception, text);
+  if(stop_depth() > 1)
+    report_failed(text);
+  report_begin(REPORT_FAULT, "%s", text);
+  report_cpu(mycpu(), TRACE_EXACT, "faulted at");
+  report_end();
+}
+
+void
+hook_kernel_fault(struct trapframe *tf)
+{
+  struct exception exception = { tf->trapno, tf->err, rcr2(), tf->eip };
+  struct dwarf_regs regs = registers_at_trap(tf);
+  stop_world(&regs, describe_fault, &exception);
+  halt_forever();
+}
+
+void
+hook_double_fault(void)
+{
+  struct dwarf_regs regs = registers_at_double_fault(&mycpu()->segments.ts);
+  struct exception exception = { T_DBLFLT, 0, rcr2(), regs.value[DW_EIP] };
+  stop_world(&regs, describe_fault, &exception);
+  halt_forever();
+}
+
+void
+hook_user_fault(struct trapframe *tf)
+{
+  struct proc *p = myproc();
+  char text[EXCEPTION_TEXT_SIZE];
+  exception_describe(&(struct exception){ tf->trapno, tf->err, p->fault_address, tf->eip }, text);
+  cprintf("%s (pid %d): killed: %s, at %#x\n", p->name, p->pid, text, tf->eip);
+}
+
+static void
+describe_timeout(void *unused UNUSED)
+{
+  format(&console_unlocked, "\nclew: out of time. This is where each cpu is.\n");
+  report_all_cpus();
+  run_exit(RUN_TIMEOUT);
+}
+
+void
+hook_nmi(struct trapframe *tf)
+{
+  if(stop_if_asked(tf))
+    return;
+  if(channel_timed_out()) {
+    struct dwarf_regs regs = registers_at_trap(tf);
+    stop_world(&regs, describe_timeout, NULL);
+  }
+}
+
+static void
+print_own_stack(void *unused UNUSED)
+{
+  report_stack(stopped_at(mycpu()), TRACE_FOLDED);
+}
+
+void
+backtrace(void)
+{
+  stop_world(NULL, print_own_stack, NULL);
+}

@@ -1,0 +1,27 @@
+// stop.h: holding every other CPU still. Reports use this in place of locks: whatever the others
+// held or were printing, the state stays as it is while we look, and our output comes out whole.
+#pragma once
+
+#include "kernel/arch/cpu.h"
+#include "kernel/arch/trap.h"
+#include "lib/dwarf/machine.h"
+
+// Stop the other CPUs, call inspect(argument) on a spare stack with interrupts off, and let them
+// go on. If another CPU is doing the same, wait for it. inspect must take no lock and not sleep.
+// where is the place to show for this CPU; NULL means the caller. Works from anywhere.
+void stop_world(const struct dwarf_regs *where, void (*inspect)(void *), void *argument);
+
+// How many calls of stop_world() this CPU is in. More than one means that an inspect failed.
+int stop_depth(void);
+
+// Inside inspect: where a CPU stopped, or NULL if it did not answer.
+const struct dwarf_regs *stopped_at(const struct cpu *c);
+
+// Inside a failed inspect's successor: where that one failed.
+const struct dwarf_regs *stopped_again_at(void);
+
+// Inside inspect: the others will never go on, so they may as well halt.
+void stop_for_good(void);
+
+// For the NMI handler: if another CPU has stopped the world, wait until it is done.
+bool stop_if_asked(const struct trapframe *tf);

@@ -1,0 +1,22 @@
+// timer.h: time, in ticks of 1/HZ seconds.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "kernel/sync/spinlock.h"
+
+extern struct spinlock tickslock;
+extern uint32_t ticks;  // since boot; as in xv6, each one is a wakeup(&ticks)
+
+void timer_init(void);
+void timer_interrupt(void);
+
+// False if a signal ended the sleep early.
+bool sleep_ticks(uint32_t n);
+
+// Call fn(arg) once, from the calling CPU's next timer interrupt. fn must not sleep.
+void on_next_tick(void (*fn)(void *), void *arg);
+
+// Has on_next_tick left work that is still to finish? Takes no lock.
+bool timer_callbacks_pending(void);

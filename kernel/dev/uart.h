@@ -1,0 +1,18 @@
+// uart.h: 16550 serial ports. Nothing here takes a lock or needs interrupts.
+#pragma once
+
+#include <stdint.h>
+
+#define COM1 0x3f8  // the console
+#define COM2 0x2f8  // the side channel to the runner
+
+void uart_init(uint16_t port);
+
+// Waits until the port has room.
+void uart_putc(uint16_t port, char c);
+
+// The next byte received, or -1.
+int uart_getc(uint16_t port);
+
+// Wait until every byte has left.
+void uart_drain(uint16_t port);

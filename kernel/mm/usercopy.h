@@ -1,0 +1,21 @@
+// usercopy.h: the only way that the kernel touches the running process's memory.
+// These check the page tables first, so they never fault or sleep, and work under a spinlock.
+// They return 0, -EFAULT for a bad address, or -ENOMEM.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// An address that a user program gave us. It is a number so that it cannot be followed by mistake.
+typedef uint32_t uaddr_t;
+
+int copyin(void *dst, uaddr_t src, size_t n);
+int copyout(uaddr_t dst, const void *src, size_t n);
+
+// Returns the string's length. If it does not fit with its NUL: -ENAMETOOLONG, and dst is full.
+int copyinstr(char *dst, uaddr_t src, size_t size);
+
+// Would a copy succeed? Ask before a step that cannot be undone, such as reading a pipe.
+// As in xv6, even an empty buffer must start below the break.
+int user_check(uaddr_t start, size_t n, bool write);

@@ -1,0 +1,23 @@
+// exec.h: replacing the running process's program.
+#pragma once
+
+#include "kernel/arch/mmu.h"
+#include "kernel/mm/usercopy.h"
+
+#define MAX_SEGMENTS 64              // program headers in an executable
+#define MAX_STACK (8 * 1024 * 1024)  // the most that PT_GNU_STACK can ask for
+
+struct exec_limits {
+  int count;     // of arguments
+  size_t bytes;  // of stack that they take
+};
+
+// argv is the user's array of pointers. Returns 0, and the process starts anew when it next
+// enters user mode; or a negative error number, and nothing has changed.
+int exec(const char *path, uaddr_t argv, struct exec_limits limits);
+
+// The same for a process with no memory yet. Its one argument is the path.
+int exec_init(const char *path);
+
+// Free the running process's address space and give it this one, which may be NULL.
+void replace_memory(pde_t *pgdir, uint32_t size);

@@ -1,0 +1,69 @@
+// kthread.c: kernel threads. ptable_lock orders a thread's end with its join.
+#include "kernel/proc/kthread.h"
+
+#include "kernel/panic.h"
+#include "kernel/proc/sched.h"
+
+struct proc *
+kthread_try_create(const char *name, void (*fn)(void *), void *arg)
+{
+  struct proc *p = allocproc(name, false);
+  if(p) {
+    p->function = fn;
+    p->argument = arg;
+    start_task(p);
+  }
+  return p;
+}
+
+struct proc *
+kthread_create(const char *name, void (*fn)(void *), void *arg)
+{
+  struct proc *p = kthread_try_create(name, fn, arg);
+  if(!p)
+    panic("no room for thread \"%s\": memory is full, or %d tasks exist (a thread that has ended "
+          "counts until it is joined)",
+          name, NPROC);
+  return p;
+}
+
+// A thread's first swtch() leads here, through kthread_entry.
+void
+kthread_main(void)
+{
+  struct proc *p = myproc();
+  forkret();
+  p->function(p->argument);
+
+  acquire(&ptable_lock);
+  wakeup(p);
+  become_zombie();
+}
+
+static bool
+join(struct proc *thread, enum wait_kind kind)
+{
+  bool ended = true;
+  acquire(&ptable_lock);
+  while(ended && thread->state != ZOMBIE) {
+    if(thread->state == UNUSED_SLOT)
+      panic("thread \"%s\" has been joined already", thread->name);
+    ended = sleep_for(kind, thread, &ptable_lock);
+  }
+  if(ended)
+    freeproc(thread);
+  release(&ptable_lock);
+  return ended;
+}
+
+void
+kthread_join(struct proc *thread)
+{
+  join(thread, WAIT_JOIN);
+}
+
+bool
+kthread_join_interruptible(struct proc *thread)
+{
+  return join(thread, WAIT_SCENARIO);
+}

@@ -1,0 +1,125 @@
+// proc.c: the table of tasks, guarded by ptable_lock.
+#include "kernel/proc/proc.h"
+
+#include "kernel/mm/kstack.h"
+#include "kernel/printf.h"
+#include "kernel/proc/sched.h"
+#include "lib/string.h"
+
+struct spinlock ptable_lock;
+struct proc ptable[NPROC];
+
+static int last_pid;
+
+void
+proc_init(void)
+{
+  initlock(&ptable_lock, "ptable");
+}
+
+// A task lives in slot pid % NPROC, so finding one takes no search. Pids whose slot is taken
+// are skipped.
+static struct proc *
+claim_slot(void)
+{
+  for(int tries = 0; tries < NPROC; tries++) {
+    last_pid = last_pid == INT32_MAX ? 1 : last_pid + 1;
+    struct proc *p = &ptable[last_pid % NPROC];
+    if(p->state == UNUSED_SLOT) {
+      *p = (struct proc){ .state = EMBRYO, .pid = last_pid, .group = last_pid };
+      return p;
+    }
+  }
+  return NULL;
+}
+
+struct proc *
+findproc(int pid)
+{
+  struct proc *p = &ptable[(unsigned)pid % NPROC];
+  return p->pid == pid && p->state != UNUSED_SLOT && p->state != EMBRYO ? p : NULL;
+}
+
+struct proc *
+allocproc(const char *name, bool is_process)
+{
+  char *kstack = kstack_alloc();
+  if(!kstack)
+    return NULL;
+  acquire(&ptable_lock);
+  struct proc *p = claim_slot();
+  if(p)
+    safestrcpy(p->name, name, sizeof(p->name));
+  release(&ptable_lock);
+  if(!p) {
+    kstack_free(kstack);
+    return NULL;
+  }
+  list_init(&p->children);
+  list_init(&p->zombies);
+
+  // Make the stack look as if the task had once called swtch().
+  p->kstack = kstack;
+  char *top = kstack + KSTACKSIZE;
+  if(is_process) {
+    top -= sizeof(struct trapframe);
+    p->tf = (struct trapframe *)top;
+  }
+  p->context = (struct context *)top - 1;
+  *p->context = (struct context){ .eip = (uintptr_t)(is_process ? process_entry : kthread_entry) };
+  return p;
+}
+
+void
+freeproc(struct proc *p)
+{
+  // A zombie holds sched_lock until it is off its stack.
+  acquire(&sched_lock);
+  p->state = UNUSED_SLOT;
+  release(&sched_lock);
+  kstack_free(p->kstack);
+}
+
+void
+become_zombie(void)
+{
+  acquire(&sched_lock);
+  myproc()->state = ZOMBIE;
+  release(&ptable_lock);
+  sched();
+  __builtin_unreachable();
+}
+
+bool
+proc_describe(int slot, struct procinfo *info)
+{
+  static const char *const states[] = {
+    [UNUSED_SLOT] = "unused", [EMBRYO] = "starting",     [RUNNABLE] = "runnable",
+    [RUNNING] = "running",    [SLEEPING] = "waits for ", [ZOMBIE] = "zombie"
+  };
+  struct proc *p = &ptable[slot];
+  if(p->state == UNUSED_SLOT)  // most are, so look before taking locks
+    return false;
+
+  acquire(&ptable_lock);
+  acquire(&sched_lock);
+  enum procstate state = p->state;
+  *info = (struct procinfo){ .pid = p->pid, .group = p->group, .size = p->sz, .ticks = p->ticks };
+  info->parent = p->parent ? p->parent->pid : 0;
+  safestrcpy(info->name, p->name, sizeof(info->name));
+  format_string(info->state, sizeof(info->state), "%s%s", states[state],
+                state == SLEEPING ? wait_kind_name(p->wait_kind) : "");
+  release(&sched_lock);
+  release(&ptable_lock);
+  return state != UNUSED_SLOT;
+}
+
+void
+procdump(void)
+{
+  struct procinfo info;
+  cprintf("\n%5s %5s  %-16s %s\n", "PID", "PPID", "NAME", "STATE");
+  for(int slot = 0; slot < NPROC; slot++)
+    if(proc_describe(slot, &info))
+      cprintf("%5d %5d  %-16s %s\n", info.pid, info.parent, info.name, info.state);
+}

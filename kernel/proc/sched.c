@@ -1,0 +1,125 @@
+// sched.c: the scheduler. Each CPU runs scheduler() on a stack of its own, and switches from it
+// to a task and back. sched_lock guards everything here.
+#include "kernel/proc/sched.h"
+
+#include "kernel/arch/lapic.h"
+#include "kernel/mm/kvm.h"
+#include "kernel/panic.h"
+#include "kernel/proc/runqueue.h"
+
+struct spinlock sched_lock;
+
+static uint32_t idle_cpus;  // a bit for each CPU that is halted and has not been sent for
+
+void
+sched_init(void)
+{
+  initlock(&sched_lock, "sched");
+}
+
+static void
+run(struct cpu *c, struct proc *p)
+{
+  lcr3(V2P(p->pgdir ? p->pgdir : kernel_pgdir));
+  c->segments.ts.esp0 = (uintptr_t)p->kstack + KSTACKSIZE;
+  if(p->tf)
+    fpu_restore(&p->fpu);
+  p->state = RUNNING;
+  c->proc = p;
+
+  swtch(&c->scheduler, p->context);
+
+  c->proc = NULL;
+  if(p->tf)
+    fpu_save(&p->fpu);
+}
+
+static void
+idle(struct cpu *c)
+{
+  switchkvm();  // the last task's page directory may be freed once we let go of the lock
+  idle_cpus |= 1U << c->id;
+  c->intena = false;  // a T_WAKE handled before the halt would be lost
+  release(&sched_lock);
+  wait_for_interrupt();
+  acquire(&sched_lock);
+  idle_cpus &= ~(1U << c->id);
+}
+
+void
+scheduler(void)
+{
+  struct cpu *c = mycpu();
+  c->scheduling = true;
+  acquire(&sched_lock);
+  for(;;) {
+    struct proc *p = runqueue_pick();
+    if(p)
+      run(c, p);
+    else
+      idle(c);
+  }
+}
+
+void
+make_runnable(struct proc *p)
+{
+  p->state = RUNNABLE;
+  runqueue_add(p);
+  if(idle_cpus) {
+    // An idle CPU that is in an interrupt handler is about to look at the queue anyway.
+    int id = idle_cpus & 1U << cpuid() ? cpuid() : __builtin_ctz(idle_cpus);
+    idle_cpus &= ~(1U << id);
+    if(id != cpuid())
+      lapic_send(cpus[id].apicid, T_WAKE);
+  }
+}
+
+void
+start_task(struct proc *p)
+{
+  acquire(&sched_lock);
+  make_runnable(p);
+  release(&sched_lock);
+}
+
+void
+sched(void)
+{
+  struct proc *p = myproc();
+  assert(sched_lock.cpu == mycpu() && mycpu()->ncli == 1 && p->state != RUNNING);
+
+  bool intena = mycpu()->intena;  // it belongs to this task, which may come back on another CPU
+  swtch(&p->context, mycpu()->scheduler);
+  mycpu()->intena = intena;
+}
+
+void
+yield(void)
+{
+  acquire(&sched_lock);
+  myproc()->state = RUNNABLE;
+  runqueue_add(myproc());
+  sched();
+  release(&sched_lock);
+}
+
+void
+preempt(void)
+{
+  if(myproc()) {
+    myproc()->ticks++;
+    yield();
+  }
+}
+
+// A new task arrives from the scheduler without having been in sched(), so it does here what
+// sched()'s caller would do.
+void
+forkret(void)
+{
+  mycpu()->intena = true;
+  release(&sched_lock);
+  if(myproc()->tf && myproc()->function)
+    myproc()->function(myproc()->argument);
+}

@@ -1,0 +1,62 @@
+// syscall.h: system call numbers. 1 to 21 are xv6's, 22 to 63 are left for labs.
+//
+// A program puts the number in %eax and runs `int $64`. The arguments lie above the return
+// address on its stack, and the result comes back in %eax. Every failure is -1, and
+// SYS_lasterror then tells why. This file is for assembly too.
+#pragma once
+
+#define T_SYSCALL 64
+
+#define SYS_fork 1
+#define SYS_exit 2
+#define SYS_wait 3
+#define SYS_pipe 4
+#define SYS_read 5
+#define SYS_kill 6
+#define SYS_exec 7
+#define SYS_fstat 8
+#define SYS_chdir 9
+#define SYS_dup 10
+#define SYS_getpid 11
+#define SYS_sbrk 12
+#define SYS_sleep 13
+#define SYS_uptime 14
+#define SYS_open 15
+#define SYS_write 16
+#define SYS_mknod 17
+#define SYS_unlink 18
+#define SYS_link 19
+#define SYS_mkdir 20
+#define SYS_close 21
+
+#define SYS_LAB_FIRST 22
+#define SYS_LAB_LAST 63
+
+// Processes
+#define SYS_lasterror 64    // (): the error number of the last call that failed
+#define SYS_exit_status 65  // (int status)
+#define SYS_waitpid 66      // (int pid or -1, int *status or NULL, int options)
+#define SYS_execv 67        // (path, argv): exec with room for more arguments
+#define SYS_getppid 68      // ()
+#define SYS_setpgid 69      // (int pid or 0, int group or 0)
+#define SYS_getpgid 70      // (int pid or 0)
+#define SYS_proclist 71     // (struct procinfo *list, int room): how many were stored
+#define SYS_sysinfo 72      // (struct sysinfo *)
+#define SYS_poweroff 73     // (int status): writes out the disks first
+#define SYS_bootarg 74      // (key, char *value, int size): its length; stored only if it fits
+
+// Signals
+#define SYS_sigsend 75      // (int pid or -group, int signal)
+#define SYS_sigaction 76    // (int signal, const struct sigaction * or NULL, old or NULL)
+#define SYS_sigprocmask 77  // (int how, const sigset_t * or NULL, old or NULL)
+#define SYS_sigsuspend 78   // (const sigset_t *)
+#define SYS_sigreturn 79    // (): only for the signal trampoline
+
+// Files: 80 to 94
+
+// The console: 95 to 99
+
+// Debugging, from 100. These are privileged: they can stop the kernel and show its memory.
+#define SYS_scenario 100  // (name): run a scenario; NULL lists them on the console
+
+#define NSYSCALL 128

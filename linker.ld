@@ -1,0 +1,51 @@
+/* The kernel runs at KERNBASE + 1 MiB and is loaded at 1 MiB. */
+
+OUTPUT_ARCH(i386)
+ENTRY(_start)  /* GRUB wants the virtual address; both loaders turn it into the physical one */
+
+KERNBASE = 0x80000000;
+
+PHDRS {
+  text PT_LOAD FLAGS(5);
+  data PT_LOAD FLAGS(6);
+  debug PT_LOAD FLAGS(4);
+}
+
+SECTIONS {
+  . = KERNBASE + 0x100000;
+  kernel_begin = .;
+
+  .text : AT(ADDR(.text) - KERNBASE) {
+    KEEP(*(.multiboot))
+    *(.text .text.*)
+    text_end = .;
+  } :text
+
+  .rodata : {
+    *(.rodata .rodata.*)
+    /* The tables of kernel/registry.h */
+    . = ALIGN(4);
+    scenarios_begin = .;      KEEP(*(.table.scenarios))      scenarios_end = .;
+    syscall_table_begin = .;  KEEP(*(.table.syscall_table))  syscall_table_end = .;
+    boot_functions_begin = .; KEEP(*(.table.boot_functions)) boot_functions_end = .;
+  }
+
+  .eh_frame_hdr : { eh_frame_hdr_begin = .; *(.eh_frame_hdr) eh_frame_hdr_end = .; }
+  .eh_frame : { eh_frame_begin = .; KEEP(*(.eh_frame)) eh_frame_end = .; }
+
+  /* Only what lies between data_begin and data_end is writable. */
+  .data ALIGN(4096) : { data_begin = .; *(.data .data.*) } :data
+  .bss : { *(.bss .bss.*) *(COMMON) . = ALIGN(4096); data_end = .; }
+
+  /* Empty in the first link. It comes last, so filling it moves nothing else. */
+  .kernel_debug ALIGN(4096) : {
+    debug_data_begin = .;
+    KEEP(*(.debug_data))
+    debug_data_end = .;
+    BYTE(0)
+  } :debug
+  kernel_end = ALIGN(4096);
+
+  /* Left alone, a note would be put before .text, where no loader can load it. */
+  /DISCARD/ : { *(.note*) *(.comment) }
+}
