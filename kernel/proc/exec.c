@@ -1,0 +1,226 @@
+// exec.c: loads an ELF file into a new address space, and switches to it only when all is well.
+// From 0 upward that holds: the program, a guard page, the stack, and then the heap.
+#include "kernel/proc/exec.h"
+
+#include "kernel/fs/file.h"
+#include "kernel/mm/kvm.h"
+#include "kernel/mm/uvm.h"
+#include "kernel/proc/signal.h"
+#include "lib/abi/errno.h"
+#include "lib/abi/fcntl.h"
+#include "lib/elf.h"
+#include "lib/string.h"
+
+// The program being loaded.
+struct loading {
+  struct file *file;
+  pde_t *pgdir;
+  uint32_t size;  // nothing is mapped past this
+  uint32_t entry, stack_size, sp;
+};
+
+static int
+read_exactly(struct loading *new, void *dst, uint32_t offset, uint32_t n)
+{
+  int got = file_pread(new->file, dst, offset, n);
+  return got < 0 ? got : (uint32_t)got == n ? 0 : -ENOEXEC;
+}
+
+static int
+load_segment(struct loading *new, const struct elf_segment *s)
+{
+  // Segments come in order and do not overlap, so the work is bounded by the memory they get.
+  if(s->filesz > s->memsz || s->vaddr < new->size || s->vaddr >= KERNBASE ||
+     s->memsz >= KERNBASE - s->vaddr || s->offset + s->filesz < s->offset)
+    return -ENOEXEC;
+  new->size = s->vaddr + s->memsz;
+  int error = allocuvm(new->pgdir, s->vaddr, new->size, PTE_U | (s->flags & PF_W ? PTE_W : 0));
+  for(uint32_t done = 0, n; !error && done < s->filesz; done += n) {
+    n = MIN(s->filesz - done, PGSIZE - (s->vaddr + done) % PGSIZE);
+    error = read_exactly(new, uva2ka(new->pgdir, s->vaddr + done), s->offset + done, n);
+  }
+  return error;
+}
+
+static int
+load_program(struct loading *new)
+{
+  struct elf_header header;
+  int error = read_exactly(new, &header, 0, sizeof(header));
+  if(error)
+    return error;
+  if(elf_check_header(&header) || header.type != ET_EXEC || header.phnum > MAX_SEGMENTS ||
+     header.phentsize != sizeof(struct elf_segment))
+    return -ENOEXEC;
+  new->entry = header.entry;
+  new->stack_size = PGSIZE;  // all that an xv6 program has
+
+  for(uint32_t i = 0; !error && i < header.phnum; i++) {
+    struct elf_segment segment;
+    error = read_exactly(new, &segment, header.phoff + i * sizeof(segment), sizeof(segment));
+    if(!error && segment.type == PT_LOAD && (segment.memsz > 0 || segment.filesz > 0))
+      error = load_segment(new, &segment);
+    else if(!error && segment.type == PT_GNU_STACK && segment.memsz > 0)
+      new->stack_size = PGROUNDUP(MIN(segment.memsz, MAX_STACK));
+  }
+  return error || new->size > 0 ? error : -ENOEXEC;
+}
+
+static int
+make_stack(struct loading *new)
+{
+  uint32_t bottom = PGROUNDUP(new->size) + PGSIZE;  // the guard page is simply not mapped
+  if(bottom + new->stack_size >= KERNBASE)
+    return -ENOMEM;
+  new->size = new->sp = bottom + new->stack_size;
+  return allocuvm_lazy(new->pgdir, bottom, new->size);
+}
+
+// Copy kernel bytes to the new stack. Running off its end meets the guard page.
+static int
+put(struct loading *new, uint32_t va, const void *src, size_t n)
+{
+  for(size_t done = 0, part; done < n; done += part) {
+    int error = uvm_fault(new->pgdir, va + done, true);
+    if(error)
+      return error == -EFAULT ? -E2BIG : error;
+    part = MIN(n - done, PGSIZE - (va + done) % PGSIZE);
+    memcpy(uva2ka(new->pgdir, va + done), (const char *)src + done, part);
+  }
+  return 0;
+}
+
+// Copy a string of the calling process to va. With no new stack to copy to, only measure it.
+// Returns the room that it takes, a multiple of 4.
+static int
+copy_argument(struct loading *new, uint32_t va, uaddr_t string, size_t limit)
+{
+  char piece[128];
+  for(size_t done = 0; done < limit; done += sizeof(piece)) {
+    int length = copyinstr(piece, string + done, sizeof(piece));
+    bool more = length == -ENAMETOOLONG;
+    int error = more ? 0 : MIN(length, 0);
+    if(!error && new)
+      error = put(new, va + done, piece, more ? (int)sizeof(piece) : length + 1);
+    if(error || !more)
+      return error ? error : (int)ROUND_UP(done + length + 1, 4);
+  }
+  return -E2BIG;
+}
+
+// Under the argument pointers at argv goes what main() expects, as if it had just been called.
+static int
+push_call(struct loading *new, int argc, uint32_t argv)
+{
+  uint32_t call[] = { 0xffffffff, argc, argv };
+  new->sp = argv - sizeof(call);
+  return put(new, new->sp, call, sizeof(call));
+}
+
+// The first pass counts the arguments, and so finds where their pointers go. The second copies.
+static int
+push_arguments(struct loading *new, uaddr_t old_argv, struct exec_limits limits)
+{
+  size_t limit = MIN(limits.bytes, new->stack_size), strings = 0;
+  uaddr_t string;
+  int argc = 0;
+  for(;; argc++) {
+    if(copyin(&string, old_argv + 4 * argc, 4) < 0)
+      return -EFAULT;
+    if(!string)
+      break;
+    int room = copy_argument(NULL, 0, string, limit);
+    if(room < 0)
+      return room;
+    strings += room;
+    if(argc == limits.count || strings + 4 * (argc + 5) > limit)
+      return -E2BIG;
+  }
+
+  uint32_t argv = new->sp - strings - 4 * (argc + 1);  // the last pointer is 0 already
+  for(int i = 0; i < argc; i++) {
+    copyin(&string, old_argv + 4 * i, 4);
+    new->sp -= copy_argument(NULL, 0, string, limit);
+    if(copy_argument(new, new->sp, string, limit) < 0 || put(new, argv + 4 * i, &new->sp, 4) < 0)
+      return -ENOMEM;
+  }
+  return push_call(new, argc, argv);
+}
+
+static int
+push_path(struct loading *new, const char *path)
+{
+  uint32_t string = new->sp - ROUND_UP(strlen(path) + 1, 4), argv = string - 8;
+  if(put(new, string, path, strlen(path)) < 0 || put(new, argv, &string, 4) < 0)
+    return -ENOMEM;
+  return push_call(new, 1, argv);
+}
+
+void
+replace_memory(pde_t *pgdir, uint32_t size)
+{
+  struct proc *p = myproc();
+  pde_t *old = p->pgdir;
+  uint32_t old_size = p->sz;
+  pushcli();
+  p->pgdir = pgdir;
+  p->sz = p->heap_start = size;
+  lcr3(V2P(pgdir ? pgdir : kernel_pgdir));
+  popcli();
+  if(old)
+    freevm(old, old_size);
+}
+
+static int
+begin(struct loading *new, const char *path)
+{
+  *new = (struct loading){ 0 };
+  int error = file_open(path, O_RDONLY, &new->file);
+  if(error < 0) {
+    new->file = NULL;
+    return error;
+  }
+  if(!file_is_regular(new->file))
+    return -EACCES;
+  new->pgdir = setupkvm();
+  error = new->pgdir ? load_program(new) : -ENOMEM;
+  return error ? error : make_stack(new);
+}
+
+// Become the new program, or after an error throw it away.
+static int
+finish(struct loading *new, const char *path, int error)
+{
+  struct proc *p = myproc();
+  struct file *unwanted = error ? new->file : p->program;
+  if(!error) {
+    const char *slash = strrchr(path, '/');
+    safestrcpy(p->name, slash ? slash + 1 : path, sizeof(p->name));
+    p->program = new->file;
+    replace_memory(new->pgdir, new->size);
+    trapframe_start_user(p->tf, new->entry, new->sp);
+    fpu_reset();
+    signal_reset_handlers();
+  } else if(new->pgdir) {
+    freevm(new->pgdir, new->size);
+  }
+  if(unwanted)
+    fileclose(unwanted);
+  return error;
+}
+
+int
+exec(const char *path, uaddr_t argv, struct exec_limits limits)
+{
+  struct loading new;
+  int error = begin(&new, path);
+  return finish(&new, path, error ? error : push_arguments(&new, argv, limits));
+}
+
+int
+exec_init(const char *path)
+{
+  struct loading new;
+  int error = begin(&new, path);
+  return finish(&new, path, error ? error : push_path(&new, path));
+}
