@@ -3,6 +3,7 @@
 
 #include "kernel/arch/acpi.h"
 #include "kernel/arch/cpu.h"
+#include "kernel/arch/pit.h"
 #include "kernel/arch/trap.h"
 #include "kernel/arch/x86.h"
 #include "kernel/mm/kvm.h"
@@ -37,17 +38,7 @@ enum {
 
 static volatile uint32_t *lapic;
 static uint32_t counts_per_tick;
-
-// The APIC timer's rate varies from PC to PC. That of the old PIT does not.
-enum { PIT_HZ = 1193182, PIT_CHANNEL2 = 0x42, PIT_MODE = 0x43, PIT_GATE = 0x61 };
-
-static uint16_t
-pit_count(void)
-{
-  outb(PIT_MODE, 0x80);  // latch channel 2
-  uint8_t low = inb(PIT_CHANNEL2);
-  return low | inb(PIT_CHANNEL2) << 8;
-}
+uint32_t cycles_per_tick;
 
 // Let a little time pass without touching a device, which is slow to emulate.
 static void
@@ -57,27 +48,26 @@ dawdle(void)
     __asm__ volatile("");
 }
 
+// The rates of the APIC timer and of rdtsc vary from PC to PC. That of the old PIT does not.
 // If the host pauses us during a measurement, it can only come out too high: keep the lowest.
-static uint32_t
+static void
 calibrate(void)
 {
-  outb(PIT_GATE, (inb(PIT_GATE) & ~2) | 1);  // channel 2 on, speaker off
-  outb(PIT_MODE, 0xb4);                      // count down from 65536, over and over
-  outb(PIT_CHANNEL2, 0);
-  outb(PIT_CHANNEL2, 0);
-
-  uint64_t lowest = UINT32_MAX;
+  pit_start_counting();
+  counts_per_tick = cycles_per_tick = UINT32_MAX;
   for(int round = 0; round < 5; round++) {
+    uint64_t cycles = rdtsc();
     lapic[TIMER_START] = UINT32_MAX;
     uint16_t start = pit_count(), elapsed;
     do {
       dawdle();
       elapsed = start - pit_count();
     } while(elapsed < PIT_HZ / 1000);
-    uint64_t counts = (uint64_t)(UINT32_MAX - lapic[TIMER_NOW]) * (PIT_HZ / HZ) / elapsed;
-    lowest = MIN(lowest, counts);
+    uint64_t counts = UINT32_MAX - lapic[TIMER_NOW];
+    cycles = rdtsc() - cycles;
+    counts_per_tick = MIN(counts_per_tick, counts * (PIT_HZ / HZ) / elapsed);
+    cycles_per_tick = MIN(cycles_per_tick, cycles * (PIT_HZ / HZ) / elapsed);
   }
-  return lowest;
 }
 
 void
@@ -93,7 +83,7 @@ lapic_init(void)
 
   lapic[TIMER_DIVIDE] = DIVIDE_BY_1;
   if(!counts_per_tick)
-    counts_per_tick = calibrate();
+    calibrate();
   lapic[TIMER] = PERIODIC | T_TIMER;
   lapic[TIMER_START] = counts_per_tick;
 }

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+// How far rdtsc() advances between timer interrupts.
+extern uint32_t cycles_per_tick;
+
 // Set up the calling CPU's APIC and start its timer.
 void lapic_init(void);
 

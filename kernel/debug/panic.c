@@ -2,9 +2,9 @@
 #include "kernel/panic.h"
 
 #include "kernel/debug/exception.h"
+#include "kernel/debug/freed.h"
 #include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
-#include "kernel/dev/channel.h"
 #include "kernel/hooks.h"
 #include "kernel/printf.h"
 #include "kernel/scenario.h"
@@ -36,6 +36,7 @@ describe_fault(void *exception)
   exception_describe(exception, text);
   if(stop_depth() > 1)
     report_failed(text);
+  freed_report_fault(exception);
   report_begin(REPORT_FAULT, "%s", text);
   report_cpu(mycpu(), TRACE_EXACT, "faulted at");
   report_end();
@@ -66,25 +67,6 @@ hook_user_fault(struct trapframe *tf)
   char text[EXCEPTION_TEXT_SIZE];
   exception_describe(&(struct exception){ tf->trapno, tf->err, p->fault_address, tf->eip }, text);
   cprintf("%s (pid %d): killed: %s, at %#x\n", p->name, p->pid, text, tf->eip);
-}
-
-static void
-describe_timeout(void *unused UNUSED)
-{
-  format(&console_unlocked, "\nclew: out of time. This is where each cpu is.\n");
-  report_all_cpus();
-  run_exit(RUN_TIMEOUT);
-}
-
-void
-hook_nmi(struct trapframe *tf)
-{
-  if(stop_if_asked(tf))
-    return;
-  if(channel_timed_out()) {
-    struct dwarf_regs regs = registers_at_trap(tf);
-    stop_world(&regs, describe_timeout, NULL);
-  }
 }
 
 static void

@@ -256,7 +256,7 @@ stop_kernel(void)
 void
 report_end(void)
 {
-  if(report.fatal)
+  if(report.fatal && report.kind != REPORT_STUCK)  // then they are all idle
     show_remaining_cpus();
   close_report();
   if(report.fatal)
@@ -298,6 +298,9 @@ hint(const char *fmt, ...)
 {
   struct message message = { .fmt = fmt };
   va_start(message.args, fmt);
-  stop_world(NULL, print_hint, &message);
+  if(stop_depth() > 0)
+    print_hint(&message);
+  else
+    stop_world(NULL, print_hint, &message);
   va_end(message.args);
 }

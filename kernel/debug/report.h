@@ -80,5 +80,5 @@ void report_all_cpus(void);
 // Say that the report being written has itself failed, finish it as well as can be, and stop.
 NORETURN void report_failed(const char *why);
 
-// One line "hint: ...", for what is only suspected. Call it from anywhere, outside stop_world().
+// One line "hint: ...", for what is only suspected. Works from anywhere but inside a report.
 void hint(const char *fmt, ...) PRINTF_LIKE(1, 2);

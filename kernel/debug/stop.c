@@ -5,7 +5,6 @@
 #include "kernel/arch/lapic.h"
 #include "kernel/arch/x86.h"
 #include "kernel/debug/registers.h"
-#include "kernel/hooks.h"
 
 enum { SPARE_STACKS = 3, SPARE_STACK_SIZE = 16384, PATIENCE = 1 << 25 };
 
@@ -109,15 +108,9 @@ stopped_again_at(void)
 void
 stop_for_good(void)
 {
-  for_good = true;
-}
-
-void
-hook_power_off(void)
-{
   struct dwarf_regs here;
   registers_here(&here);
   if(owner != mycpu())
     stop_others(&here);
-  stop_for_good();
+  for_good = true;
 }

@@ -20,7 +20,8 @@ const struct dwarf_regs *stopped_at(const struct cpu *c);
 // Inside a failed inspect's successor: where that one failed.
 const struct dwarf_regs *stopped_again_at(void);
 
-// Inside inspect: the others will never go on, so they may as well halt.
+// Stop the others if they still run, and have them halt: they will never go on.
+// The caller has interrupts off.
 void stop_for_good(void);
 
 // For the NMI handler: if another CPU has stopped the world, wait until it is done.

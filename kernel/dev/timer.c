@@ -3,6 +3,7 @@
 #include "kernel/dev/timer.h"
 
 #include "kernel/arch/cpu.h"
+#include "kernel/hooks.h"
 #include "kernel/mm/kmalloc.h"
 #include "kernel/panic.h"
 #include "kernel/sync/sleep.h"
@@ -17,7 +18,8 @@ struct spinlock tickslock;
 uint32_t ticks;
 
 // A sleeper's channel is the slot for its last tick, so that each tick wakes few tasks.
-static const char wheel[256];
+// Each slot counts its sleepers.
+static int wheel[256];
 
 // Oldest first. Only its own CPU touches a list, with interrupts off.
 static struct callback *callbacks[NCPU];
@@ -50,9 +52,11 @@ timer_interrupt(void)
   if(cpuid() == 0) {
     acquire(&tickslock);
     ticks++;
-    wakeup(&wheel[ticks % sizeof(wheel)]);
+    if(wheel[ticks % NELEM(wheel)] > 0)
+      wakeup(&wheel[ticks % NELEM(wheel)]);
     wakeup(&ticks);
     release(&tickslock);
+    hook_tick();
   }
   run_callbacks();
 }
@@ -62,8 +66,12 @@ sleep_ticks(uint32_t n)
 {
   bool undisturbed = true;
   acquire(&tickslock);
-  for(uint32_t start = ticks; undisturbed && ticks - start < n;)
-    undisturbed = sleep_for(WAIT_TIMER, &wheel[(start + n) % sizeof(wheel)], &tickslock);
+  uint32_t start = ticks;
+  int *slot = &wheel[(start + n) % NELEM(wheel)];
+  ++*slot;
+  while(undisturbed && ticks - start < n)
+    undisturbed = sleep_for(WAIT_TIMER, slot, &tickslock);
+  --*slot;
   release(&tickslock);
   return undisturbed;
 }

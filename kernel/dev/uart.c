@@ -17,11 +17,16 @@ uart_init(uint16_t port)
   // The FIFO stays off: turning it on would throw away input that is already waiting.
 }
 
+volatile bool uart_stalled;
+
 static void
 wait_for(uint16_t port, uint8_t status)
 {
-  while(!(inb(port + LINE_STATUS) & status))
+  while(!(inb(port + LINE_STATUS) & status)) {
+    uart_stalled = true;
     cpu_relax();
+  }
+  uart_stalled = false;
 }
 
 void

@@ -1,10 +1,14 @@
 // uart.h: 16550 serial ports. Nothing here takes a lock or needs interrupts.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define COM1 0x3f8  // the console
 #define COM2 0x2f8  // the side channel to the runner
+
+// Is a CPU waiting for the other end to take its output?
+extern volatile bool uart_stalled;
 
 void uart_init(uint16_t port);
 

@@ -3,6 +3,7 @@
 #include "kernel/mm/kmalloc.h"
 
 #include "kernel/arch/mmu.h"
+#include "kernel/hooks.h"
 #include "kernel/mm/kalloc.h"
 #include "kernel/panic.h"
 #include "kernel/sync/spinlock.h"
@@ -89,7 +90,13 @@ kmfree(void *object)
 {
   struct slab *slab = (struct slab *)PGROUNDDOWN(object);
   struct pool *pool = slab->pool;
+  if(pool < pools || pool >= pools + NELEM(pools) ||
+     ((char *)object - slab->objects) % pool->size != 0)
+    hook_bad_free(object, false);
   acquire(&pool->lock);
+  for(struct free_object *other = slab->free; other; other = other->next)
+    if(other == object)
+      hook_bad_free(object, true);
   if(!slab->free)
     list_append(&pool->slabs, &slab->link);
   push_object(slab, object);

@@ -3,6 +3,7 @@
 #include "kernel/proc/sched.h"
 
 #include "kernel/arch/lapic.h"
+#include "kernel/hooks.h"
 #include "kernel/mm/kvm.h"
 #include "kernel/panic.h"
 #include "kernel/proc/runqueue.h"
@@ -39,6 +40,8 @@ idle(struct cpu *c)
 {
   switchkvm();  // the last task's page directory may be freed once we let go of the lock
   idle_cpus |= 1U << c->id;
+  if(idle_cpus == (1U << ncpu) - 1)
+    hook_all_idle();
   c->intena = false;  // a T_WAKE handled before the halt would be lost
   release(&sched_lock);
   wait_for_interrupt();

@@ -2,6 +2,7 @@
 // so that a wakeup need not look at every task.
 #include "kernel/sync/sleep.h"
 
+#include "kernel/hooks.h"
 #include "kernel/proc/sched.h"
 #include "kernel/proc/signal.h"
 
@@ -53,6 +54,7 @@ sleep_for(enum wait_kind kind, const void *chan, struct spinlock *lk)
     p->wait_kind = kind;
     p->state = SLEEPING;
     list_append(bucket(chan), &p->queue_link);
+    hook_sleep(p);
     sched();
   }
   release(&sched_lock);
@@ -78,10 +80,15 @@ void
 wakeup(const void *chan)
 {
   struct list *queue = bucket(chan);
+  bool woke_someone = false;
   acquire(&sched_lock);
-  list_for_each(p, queue, struct proc, queue_link)
-    if(p->chan == chan)
+  list_for_each(p, queue, struct proc, queue_link) {
+    if(p->chan == chan) {
       wake(p);
+      woke_someone = true;
+    }
+  }
+  hook_wakeup(chan, woke_someone);
   release(&sched_lock);
 }
 

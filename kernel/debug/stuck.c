@@ -1,0 +1,158 @@
+// stuck.c: finds tasks that nobody can wake.
+//
+// When every task sleeps and no interrupt is due to wake one, that is a proof, and a report.
+// While others still run, a group that waits only on its own pipes and children is a hint:
+// somebody may yet kill one of them. sched_lock, or a stopped world, guards naps.
+#include "kernel/debug/stuck.h"
+
+#include "kernel/debug/pipeends.h"
+#include "kernel/debug/report.h"
+#include "kernel/dev/channel.h"
+#include "kernel/dev/timer.h"
+#include "kernel/hooks.h"
+
+enum { LONG_WAIT = 2 * HZ };
+
+// The current sleep of the task in each slot of ptable.
+static struct nap {
+  uint32_t since;  // in ticks
+  bool mentioned;  // in a report or a hint
+  bool suspect;    // only while looking for a hint
+} naps[NPROC];
+
+static struct nap *
+nap_of(const struct proc *p)
+{
+  return &naps[p - ptable];
+}
+
+void
+hook_sleep(struct proc *p)
+{
+  *nap_of(p) = (struct nap){ .since = ticks };
+}
+
+static bool
+interrupt_could_wake(const struct proc *p)
+{
+  switch(p->wait_kind) {
+  case WAIT_INPUT:
+  case WAIT_DISK:
+    return true;
+  case WAIT_SIGNAL:
+    return !run_is_scripted();  // it may well be waiting for Ctrl-C
+  default:
+    return p->wait_kind == WAIT_TIMER || p->chan == &ticks;
+  }
+}
+
+static void
+describe_stuck(void *unused UNUSED)
+{
+  explain_stuck();
+  if(run_is_scripted())
+    report_make_fatal();
+  report_end();
+}
+
+void
+hook_all_idle(void)
+{
+  bool news = false;
+  for_each_proc(p) {
+    if(p->state == ZOMBIE || (p->state == SLEEPING && p->wait_kind == WAIT_HOUSEKEEPING))
+      continue;
+    if(p->state != SLEEPING || interrupt_could_wake(p))
+      return;
+    news |= !nap_of(p)->mentioned;
+  }
+  if(!news || timer_callbacks_pending())
+    return;
+  for_each_proc(p)
+    nap_of(p)->mentioned = true;
+  stop_world(NULL, describe_stuck, NULL);
+}
+
+static bool
+has_waited_long(const struct proc *p)
+{
+  return p->state == SLEEPING && (pipe_awaited(p) || p->wait_kind == WAIT_CHILD) &&
+         ticks - nap_of(p)->since >= LONG_WAIT;
+}
+
+static bool
+could_wake(const struct proc *waker, const struct proc *sleeper)
+{
+  if(sleeper->wait_kind == WAIT_CHILD)
+    return waker->parent == sleeper && waker->state != ZOMBIE;
+  return pipe_descriptor(waker, pipe_awaited(sleeper), end_awaited(sleeper)) >= 0;
+}
+
+static bool
+only_suspects_could_wake(const struct proc *sleeper)
+{
+  bool any = false;
+  for_each_proc(waker) {
+    if(could_wake(waker, sleeper)) {
+      if(!nap_of(waker)->suspect)
+        return false;
+      any = true;
+    }
+  }
+  return any;  // with none, the last one is closing its end or exiting right now
+}
+
+// Suspect every long wait, and clear those that an unsuspected task could end, until none is.
+static void
+find_closed_group(void)
+{
+  for_each_proc(p)
+    nap_of(p)->suspect = has_waited_long(p);
+  for(bool changed = true; changed;) {
+    changed = false;
+    for_each_proc(p) {
+      if(nap_of(p)->suspect && !only_suspects_could_wake(p)) {
+        nap_of(p)->suspect = false;
+        changed = true;
+      }
+    }
+  }
+}
+
+static void
+hint_at_closed_group(void *unused UNUSED)
+{
+  find_closed_group();
+  char text[600];
+  struct string_sink waits = string_sink(text, sizeof(text));
+  bool news = false;
+  for_each_proc(p) {
+    if(!nap_of(p)->suspect)
+      continue;
+    news |= pipe_awaited(p) && !nap_of(p)->mentioned;
+    nap_of(p)->mentioned = true;
+    format(&waits.sink, "%stask %d \"%s\" waits for %s", waits.length ? ", " : "", p->pid, p->name,
+           wait_kind_name(p->wait_kind));
+  }
+  if(news)
+    hint("stuck? %s%s; no other task holds the other end of these pipes", text,
+         waits.length >= sizeof(text) ? "..." : "");
+}
+
+// A group can close only when one of its waits becomes long, or when a task outside it lets go
+// of a pipe. Look then, and every few seconds for the latter. The glance needs no lock, since
+// hint_at_closed_group() looks again.
+void
+hook_tick(void)
+{
+  if(ticks % (HZ / 2) != 0)
+    return;
+  for_each_proc(p) {
+    uint32_t waited = ticks - nap_of(p)->since;
+    if(has_waited_long(p) && pipe_awaited(p) && !nap_of(p)->mentioned &&
+       (waited < LONG_WAIT + HZ / 2 || ticks % LONG_WAIT == 0)) {
+      stop_world(NULL, hint_at_closed_group, NULL);
+      return;
+    }
+  }
+}

@@ -1,0 +1,185 @@
+// stuck_report.c: the text of a `stuck` report. Every task sleeps, but most only wait for some
+// other task to finish. Those get a line each, and the ones that explain the hang get their traces.
+#include "kernel/debug/image.h"
+#include "kernel/debug/peek.h"
+#include "kernel/debug/pipeends.h"
+#include "kernel/debug/report.h"
+#include "kernel/debug/stuck.h"
+#include "kernel/debug/wakeups.h"
+#include "kernel/sync/lock.h"
+#include "lib/dwarf/variable.h"
+
+enum { TRACES_SHOWN = 8, LINES_SHOWN = 16, WAIT_TEXT_SIZE = 160 };
+
+static bool
+is_stuck(const struct proc *p)
+{
+  return p->state == SLEEPING && p->wait_kind != WAIT_HOUSEKEEPING;
+}
+
+static bool
+waits_for_a_task(const struct proc *p)
+{
+  return p->wait_kind == WAIT_CHILD || p->wait_kind == WAIT_JOIN || p->wait_kind == WAIT_SCENARIO;
+}
+
+static bool
+waits_for_a_lock(const struct proc *p)
+{
+  return p->wait_kind == WAIT_SLEEPLOCK || p->wait_kind == WAIT_READ_LOCK ||
+         p->wait_kind == WAIT_WRITE_LOCK;
+}
+
+// Does p keep open a pipe end that another sleeper needs used or closed?
+static bool
+holds_up_a_pipe(const struct proc *p)
+{
+  for_each_proc(other)
+    if(pipe_awaited(other) && pipe_descriptor(p, pipe_awaited(other), end_awaited(other)) >= 0)
+      return true;
+  return false;
+}
+
+// How much a task's trace tells the reader.
+enum role { CAUSE, INVOLVED, BYSTANDER };
+
+static enum role
+role_of(const struct proc *p)
+{
+  if(waits_for_a_task(p))
+    return holds_up_a_pipe(p) ? INVOLVED : BYSTANDER;
+  return waits_for_a_lock(p) ? INVOLVED : CAUSE;
+}
+
+// Words that follow the task's name.
+static void
+describe_wait(const struct proc *p, char text[WAIT_TEXT_SIZE])
+{
+  struct string_sink out = string_sink(text, WAIT_TEXT_SIZE);
+  const struct lock *lock = p->chan;
+  const struct proc *thread = p->chan;
+  if(p->wait_kind == WAIT_CHANNEL) {
+    format(&out.sink, "sleeps on channel %p", p->chan);
+    char name[64];
+    struct string_sink variable = string_sink(name, sizeof(name));
+    if(dwarf_format_variable(&variable.sink, &kernel_image()->dwarf, (uintptr_t)p->chan, 1))
+      format(&out.sink, " (%s)", name);
+  } else if(p->wait_kind == WAIT_SEMAPHORE || waits_for_a_lock(p)) {
+    format(&out.sink, "waits for %s \"%s\"", lock->kind == LOCK_SEMAPHORE ? "semaphore" : "lock",
+           checked_string(lock->name));
+  } else if(p->wait_kind == WAIT_JOIN || p->wait_kind == WAIT_SCENARIO) {
+    format(&out.sink, "waits for task %d \"%s\" to finish", thread->pid, thread->name);
+  } else if(pipe_awaited(p)) {
+    format(&out.sink, "waits to %s pipe %p", p->wait_kind == WAIT_PIPE_READ ? "read" : "write",
+           p->chan);
+  } else {
+    format(&out.sink, "waits for %s", wait_kind_name(p->wait_kind));
+  }
+}
+
+static void
+show_last_wakeup(const struct proc *p)
+{
+  const struct wakeup *last = last_wakeup(p->chan);
+  if(!last) {
+    report_continue("no wakeup on that channel is on record");
+    return;
+  }
+  char waker[32] = "an interrupt handler";
+  if(last->pid)
+    format_string(waker, sizeof(waker), "task %d", last->pid);
+  report_continue("the last wakeup on that channel, by %s, came before this sleep%s, at", waker,
+                  last->woke_someone ? "" : " and woke nobody");
+  report_callers(last->pcs);
+}
+
+static void
+show_with_trace(const struct proc *p)
+{
+  char wait[WAIT_TEXT_SIZE];
+  describe_wait(p, wait);
+  report_task(p, "%s at", wait);
+  if(p->wait_kind == WAIT_CHANNEL)
+    show_last_wakeup(p);
+}
+
+static void
+show_tasks(int count)
+{
+  int shown = 0, lines = 0;
+  for(enum role role = CAUSE; role <= BYSTANDER; role++) {
+    for_each_proc(p) {
+      if(!is_stuck(p) || shown == TRACES_SHOWN + LINES_SHOWN || role_of(p) != role)
+        continue;
+      if(role != BYSTANDER && shown < TRACES_SHOWN) {
+        show_with_trace(p);
+      } else {
+        char wait[WAIT_TEXT_SIZE];
+        describe_wait(p, wait);
+        (lines++ ? report_continue : report_section)("task %d \"%s\" %s", p->pid, p->name, wait);
+      }
+      shown++;
+    }
+  }
+  if(shown < count)
+    report_continue("and %d more tasks sleep", count - shown);
+}
+
+static bool
+first_to_await_its_pipe(const struct proc *p)
+{
+  for_each_proc(other)
+    if(pipe_awaited(other) == pipe_awaited(p))
+      return other == p;
+  return false;
+}
+
+static void
+show_pipes(void)
+{
+  int shown = 0;
+  for_each_proc(p)
+    if(pipe_awaited(p) && first_to_await_its_pipe(p) && shown++ < TRACES_SHOWN)
+      report_pipe(pipe_awaited(p));
+}
+
+static const char *
+advice_for(const struct proc *p)
+{
+  switch(p->wait_kind) {
+  case WAIT_CHANNEL:
+    return "Test the condition and sleep under one lock, and change it under that lock too.";
+  case WAIT_SEMAPHORE:
+    return "Each semdown needs a semup, from a task that is not itself waiting.";
+  case WAIT_PIPE_READ:
+    return "A read sees the end of a pipe only when every copy of its write end is closed.";
+  case WAIT_PIPE_WRITE:
+    return "Read a pipe before waiting for its writer, and close the ends that you do not use.";
+  default:
+    return "Find the task that was meant to end this wait.";
+  }
+}
+
+void
+explain_stuck(void)
+{
+  const struct proc *first = NULL;
+  int count = 0;
+  for_each_proc(p) {
+    if(is_stuck(p)) {
+      count++;
+      if(!first || (role_of(first) != CAUSE && role_of(p) < role_of(first)))
+        first = p;
+    }
+  }
+  if(!first)
+    return;
+
+  char wait[WAIT_TEXT_SIZE];
+  describe_wait(first, wait);
+  report_begin(REPORT_STUCK, "task %d \"%s\" %s, and nobody is left to wake it", first->pid,
+               first->name, wait);
+  show_tasks(count);
+  show_pipes();
+  report_advice("%s", advice_for(first));
+}

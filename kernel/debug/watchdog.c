@@ -1,0 +1,89 @@
+// watchdog.c: the `lockup` report, and the other ways that a run is ended from outside.
+//
+// The PIT sends every CPU an NMI 20 times a second, which gets through with interrupts off.
+// A CPU that takes many NMIs and no timer interrupt is stalled. NMIs are counted, rather than
+// time measured, because none arrive while the host or gdb holds the machine still.
+// Each CPU touches only its own watch, in its NMI handler.
+#include "kernel/arch/ioapic.h"
+#include "kernel/arch/lapic.h"
+#include "kernel/arch/pit.h"
+#include "kernel/debug/freed.h"
+#include "kernel/debug/registers.h"
+#include "kernel/debug/report.h"
+#include "kernel/dev/channel.h"
+#include "kernel/dev/uart.h"
+#include "kernel/hooks.h"
+#include "kernel/printf.h"
+#include "kernel/registry.h"
+
+enum { NMI_HZ = 20, LOCKUP_SECONDS = 5 };
+
+static struct watch {
+  uint32_t ticks;    // the CPU's count at its last NMI
+  uint32_t stalled;  // NMIs since that count last moved
+  uint64_t counted_at;
+} watches[NCPU];
+
+static void
+start_watchdog(void)
+{
+  pit_interrupt_at(NMI_HZ);
+  ioapic_broadcast_nmi(IRQ_PIT);
+}
+
+ON_BOOT(start_watchdog);
+
+static uint32_t
+seconds_stalled(const struct trapframe *tf)
+{
+  struct watch *watch = &watches[cpuid()];
+  uint64_t now = rdtsc();
+  if(watch->ticks != mycpu()->ticks || tf->eflags & FL_IF) {
+    *watch = (struct watch){ .ticks = mycpu()->ticks, .counted_at = now };
+  } else if(now - watch->counted_at > (uint64_t)cycles_per_tick * HZ / NMI_HZ / 2 &&
+            !uart_stalled) {
+    // Left out: the burst that makes up for a pause, and waiting for whoever reads our output.
+    watch->stalled++;
+    watch->counted_at = now;
+  }
+  return watch->stalled / NMI_HZ;
+}
+
+static void
+describe_lockup(void *unused UNUSED)
+{
+  report_begin(REPORT_LOCKUP, "cpu %d has run for %d seconds with interrupts off", cpuid(),
+               LOCKUP_SECONDS);
+  report_cpu(mycpu(), TRACE_FOLDED, "loops at");
+  report_advice(
+      "With interrupts off, nothing else runs on this cpu. Find what the loop waits for.");
+  report_end();
+}
+
+static void
+describe_timeout(void *unused UNUSED)
+{
+  format(&console_unlocked, "\nclew: out of time. This is where each cpu is.\n");
+  report_all_cpus();
+  run_exit(RUN_TIMEOUT);
+}
+
+void
+hook_nmi(struct trapframe *tf)
+{
+  if(stop_if_asked(tf))
+    return;
+  struct dwarf_regs regs = registers_at_trap(tf);
+  if(seconds_stalled(tf) >= LOCKUP_SECONDS)
+    stop_world(&regs, describe_lockup, NULL);
+  if(channel_timed_out())
+    stop_world(&regs, describe_timeout, NULL);
+}
+
+void
+hook_power_off(void)
+{
+  if(stop_depth() == 0)
+    stop_world(NULL, freed_check_all, NULL);
+  stop_for_good();
+}
