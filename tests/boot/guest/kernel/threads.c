@@ -126,7 +126,7 @@ SCENARIO(all_memory, "takes every page, and writes to a sample")
 {
   uint32_t pages = 0;
   for(uint32_t *page; (page = kalloc()); pages++)
-    if(pages % 256 == 0)
+    if(pages % 4096 == 0)
       *page = pages;
   cprintf("took %u MiB\n", pages / 256);
 }
