@@ -1,0 +1,43 @@
+// Scenarios that end in each of the ways that the runner has to tell apart.
+#include "kernel/scenario.h"
+
+SCENARIO(runner_quiet, "prints a line and ends")
+{
+  cprintf("all is well\n");
+}
+
+SCENARIO(runner_pretend, "prints what looks like a report")
+{
+  cprintf("BUG: panic: only text\nEND BUG\n");
+}
+
+SCENARIO(runner_panic, "panics with text that JSON has to escape")
+{
+  panic("a \"quoted\" \\ word");  // the panic
+}
+
+SCENARIO(runner_spin, "never ends")
+{
+  cprintf("spinning\n");
+  for(;;)
+    asm volatile("1: jmp 1b");  // the loop
+}
+
+SCENARIO(runner_chatter, "prints for ever")
+{
+  for(;;)
+    cprintf("chatter\n");
+}
+
+SCENARIO(runner_triple_fault, "resets the machine")
+{
+  static const uint16_t no_idt[3];
+  asm volatile("cli; lidt %0; int3" : : "m"(no_idt));
+}
+
+SCENARIO(runner_count, "prints the time-stamp counter after a long output")
+{
+  for(int i = 0; i < 300; i++)
+    cprintf("line %d of many\n", i);
+  cprintf("count %u\n", (unsigned)rdtsc());
+}
