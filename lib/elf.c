@@ -3,15 +3,8 @@
 
 #include "lib/string.h"
 
-enum {
-  ELFCLASS32 = 1,
-  ELFDATA2LSB = 1,
-  EM_386 = 3
-};
-enum {
-  SHN_LORESERVE = 0xff00,
-  SHN_XINDEX = 0xffff
-};
+enum { ELFCLASS32 = 1, ELFDATA2LSB = 1, EM_386 = 3 };
+enum { SHN_LORESERVE = 0xff00, SHN_XINDEX = 0xffff };
 
 // An entry of the symbol table. Being packed, it can be read in place at any alignment.
 struct __attribute__((packed, may_alias)) stored_symbol {

@@ -9,42 +9,12 @@
 
 #define ELF_MAGIC 0x464c457fU  // "\177ELF"
 
-enum {
-  ET_REL = 1,
-  ET_EXEC = 2,
-  ET_DYN = 3
-};
-enum {
-  PT_LOAD = 1,
-  PT_DYNAMIC = 2,
-  PT_INTERP = 3,
-  PT_GNU_STACK = 0x6474e551
-};
-enum {
-  PF_X = 1,
-  PF_W = 2,
-  PF_R = 4
-};
-enum {
-  SHT_SYMTAB = 2,
-  SHT_NOBITS = 8,
-  SHT_DYNSYM = 11
-};
-enum {
-  SHF_WRITE = 1,
-  SHF_ALLOC = 2,
-  SHF_EXECINSTR = 4,
-  SHF_TLS = 0x400,
-  SHF_COMPRESSED = 0x800
-};
-enum {
-  STT_NOTYPE,
-  STT_OBJECT,
-  STT_FUNC,
-  STT_SECTION,
-  STT_FILE,
-  STT_GNU_IFUNC = 10
-};
+enum { ET_REL = 1, ET_EXEC = 2, ET_DYN = 3 };
+enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_INTERP = 3, PT_GNU_STACK = 0x6474e551 };
+enum { PF_X = 1, PF_W = 2, PF_R = 4 };
+enum { SHT_SYMTAB = 2, SHT_NOBITS = 8, SHT_DYNSYM = 11 };
+enum { SHF_WRITE = 1, SHF_ALLOC = 2, SHF_EXECINSTR = 4, SHF_TLS = 0x400, SHF_COMPRESSED = 0x800 };
+enum { STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION, STT_FILE, STT_GNU_IFUNC = 10 };
 
 struct elf_header {
   uint32_t magic;

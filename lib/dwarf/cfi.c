@@ -28,6 +28,16 @@ set_cfa_register(struct unwind_rule *rule, uint32_t number)
   rule->cfa_register = MIN(number, DW_NREGS);  // a register that is never known
 }
 
+// Move the row on, unless that would pass the pc.
+static HOT bool
+advance(uint32_t *ahead, uint32_t distance)
+{
+  if(distance > *ahead)
+    return false;
+  *ahead -= distance;
+  return true;
+}
+
 // Step over an expression, and return its offset.
 static uint32_t
 skip_expression(const struct unwind_table *table, struct cursor *code)
@@ -37,7 +47,7 @@ skip_expression(const struct unwind_table *table, struct cursor *code)
   return offset;
 }
 
-// The rarer instructions that name a column and say how to recover it.
+// The instructions that name a column and say how to recover it.
 static void
 edit_column(const struct unwind_table *table, const struct unwind_cie *cie, struct cursor *code,
             uint32_t op, struct unwind_rule *rule)
@@ -82,92 +92,133 @@ edit_column(const struct unwind_table *table, const struct unwind_cie *cie, stru
   }
 }
 
-// The rarer instructions that say how to find the CFA.
-static void
-edit_cfa(const struct unwind_table *table, const struct unwind_cie *cie, struct cursor *code,
-         uint32_t op, struct unwind_rule *rule)
+// What the rare instructions need, apart from the row itself.
+struct run {
+  const struct unwind_table *table;
+  const struct unwind_cie *cie;
+  uint32_t function, pc;
+  uint32_t ahead;  // how far pc lies beyond the current row, in units of the code alignment
+};
+
+// Any instruction that compilers seldom use. Returns false if it moves the row past pc.
+static NOINLINE bool
+run_rare(struct run *run, struct cursor *code, uint32_t op, struct unwind_rule *rule)
 {
-  if(op == DW_CFA_def_cfa_expression) {
-    rule->cfa_register = UNWIND_CFA_EXPRESSION;
-    rule->cfa_expression = skip_expression(table, code);
-    return;
-  }
-  if(op == DW_CFA_def_cfa_sf)
+  const struct unwind_cie *cie = run->cie;
+  uint32_t number;
+  switch(op) {
+  case DW_CFA_advance_loc4:
+    return advance(&run->ahead, cursor_u32(code));
+  case DW_CFA_set_loc:
+    number = cfi_read_pointer(run->table, code, cie->pointer_encoding, run->function);
+    run->ahead = (run->pc - number) / cie->code_align;
+    return number <= run->pc;
+  case DW_CFA_def_cfa_sf:
     set_cfa_register(rule, cursor_uleb(code));
-  rule->cfa_operand = (int32_t)(cursor_sleb(code) * cie->data_align);
+    rule->cfa_operand = (int32_t)(cursor_sleb(code) * cie->data_align);
+    break;
+  case DW_CFA_def_cfa_offset_sf:
+    rule->cfa_operand = (int32_t)(cursor_sleb(code) * cie->data_align);
+    break;
+  case DW_CFA_def_cfa_expression:
+    rule->cfa_register = UNWIND_CFA_EXPRESSION;
+    rule->cfa_expression = skip_expression(run->table, code);
+    break;
+  case DW_CFA_GNU_args_size:  // matters only to exception handlers
+    cursor_uleb(code);
+    break;
+  default:
+    edit_column(run->table, cie, code, op, rule);
+  }
+  return true;
+}
+
+// With frame pointers, nearly every FDE opens with the five instructions that describe
+// "push %ebp; mov %esp,%ebp". Run them as one.
+static HOT void
+run_usual_prologue(const struct unwind_cie *cie, struct cursor *code, uint32_t *ahead,
+                   struct unwind_rule *rule)
+{
+  static const uint8_t usual[8] = {
+    DW_CFA_advance_loc | 1, DW_CFA_def_cfa_offset,   8,      DW_CFA_offset | DW_EBP, 2,
+    DW_CFA_advance_loc | 2, DW_CFA_def_cfa_register, DW_EBP,
+  };
+  if(cursor_left(code) >= sizeof(usual) && load32(code->at) == load32(usual) &&
+     load32(code->at + 4) == load32(usual + 4) && advance(ahead, 3)) {
+    code->at += sizeof(usual);
+    rule->cfa_register = DW_EBP;
+    rule->cfa_operand = 8;
+    set_column(rule, DW_EBP, UNWIND_AT_OFFSET, 2 * cie->data_align);
+  }
+}
+
+// gcc wraps each early return in DW_CFA_remember_state and DW_CFA_restore_state. If pc lies past
+// the return, what is between them comes to nothing. Step over it, and return true if that worked.
+static HOT bool
+skip_usual_epilogue(struct cursor *code, uint32_t *ahead)
+{
+  uint32_t distance = 0;
+  for(const uint8_t *at = code->at; code->end - at >= 3;) {
+    uint32_t op = *at++;
+    if(op >= DW_CFA_restore)
+      continue;
+    if(op - DW_CFA_advance_loc < 0x40) {
+      distance += op - DW_CFA_advance_loc;
+    } else if(op == DW_CFA_restore_state && advance(ahead, distance)) {
+      code->at = at;
+      return true;
+    } else if((op == DW_CFA_def_cfa_offset || op == DW_CFA_def_cfa_register) && at[0] < 0x80) {
+      at += 1;
+    } else if(op == DW_CFA_def_cfa && (at[0] | at[1]) < 0x80) {
+      at += 2;
+    } else {
+      break;
+    }
+  }
+  return false;
 }
 
 bool
-cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, struct cursor *code,
-        uint32_t function, uint32_t pc, struct unwind_rule *rule)
+cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, const uint8_t *start,
+        const uint8_t *end, uint32_t function, uint32_t pc, struct unwind_rule *rule)
 {
-  struct unwind_rule remembered[CFI_REMEMBERED_RULES];
-  uint32_t depth = 0;
-  uint32_t ahead = pc - function;  // how far pc lies beyond the current row
+  struct unwind_rule remembered[CFI_REMEMBERED_RULES], *spare = remembered;
+  struct cursor code = { start, end, false };
+  uint32_t ahead = (pc - function) / cie->code_align;
+  run_usual_prologue(cie, &code, &ahead, rule);
 
-  while(code->at != code->end) {
-    uint32_t op = cursor_u8(code), advance;
-    // Between them, the first two are most of what a function without a frame pointer has.
+  while(code.at != code.end) {
+    uint32_t op = *code.at++;
     if(op - DW_CFA_advance_loc < 0x40) {
-      advance = (op - DW_CFA_advance_loc) * cie->code_align;
+      if(!advance(&ahead, op - DW_CFA_advance_loc))
+        break;
     } else if(op == DW_CFA_def_cfa_offset) {
-      rule->cfa_operand = (int32_t)cursor_uleb(code);
-      continue;
+      rule->cfa_operand = (int32_t)cursor_uleb(&code);
     } else if(op >= DW_CFA_restore) {
       restore_column(rule, op - DW_CFA_restore, cie);
-      continue;
     } else if(op >= DW_CFA_offset) {
-      set_column(rule, op - DW_CFA_offset, UNWIND_AT_OFFSET, cursor_uleb(code) * cie->data_align);
-      continue;
-    } else {
-      switch(op) {
-      case DW_CFA_advance_loc1:
-        advance = cursor_u8(code) * cie->code_align;
+      set_column(rule, op - DW_CFA_offset, UNWIND_AT_OFFSET, cursor_uleb(&code) * cie->data_align);
+    } else if(op == DW_CFA_advance_loc1 || op == DW_CFA_advance_loc2) {
+      if(!advance(&ahead, op == DW_CFA_advance_loc1 ? cursor_u8(&code) : cursor_u16(&code)))
         break;
-      case DW_CFA_advance_loc2:
-        advance = cursor_u16(code) * cie->code_align;
-        break;
-      case DW_CFA_advance_loc4:
-        advance = cursor_u32(code) * cie->code_align;
-        break;
-      case DW_CFA_set_loc:
-        advance = cfi_read_pointer(table, code, cie->pointer_encoding, function) - (pc - ahead);
-        break;
-      case DW_CFA_def_cfa:
-        set_cfa_register(rule, cursor_uleb(code));
-        rule->cfa_operand = (int32_t)cursor_uleb(code);
-        continue;
-      case DW_CFA_def_cfa_register:
-        set_cfa_register(rule, cursor_uleb(code));
-        continue;
-      case DW_CFA_def_cfa_sf:
-      case DW_CFA_def_cfa_offset_sf:
-      case DW_CFA_def_cfa_expression:
-        edit_cfa(table, cie, code, op, rule);
-        continue;
-      case DW_CFA_remember_state:
-        if(depth == CFI_REMEMBERED_RULES)
-          return false;
-        remembered[depth++] = *rule;
-        continue;
-      case DW_CFA_restore_state:
-        if(depth == 0)
-          return false;
-        *rule = remembered[--depth];
-        continue;
-      case DW_CFA_GNU_args_size:  // matters only to exception handlers
-        cursor_uleb(code);
-        continue;
-      case DW_CFA_nop:
-        continue;
-      default:
-        edit_column(table, cie, code, op, rule);
-        continue;
-      }
+    } else if(op == DW_CFA_def_cfa || op == DW_CFA_def_cfa_register) {
+      set_cfa_register(rule, cursor_uleb(&code));
+      if(op == DW_CFA_def_cfa)
+        rule->cfa_operand = (int32_t)cursor_uleb(&code);
+    } else if(op == DW_CFA_remember_state && spare != remembered + CFI_REMEMBERED_RULES) {
+      if(!skip_usual_epilogue(&code, &ahead))
+        copy_words(spare++, rule, sizeof(*rule));
+    } else if(op == DW_CFA_restore_state && spare != remembered) {
+      copy_words(rule, --spare, sizeof(*rule));
+    } else if(op != DW_CFA_nop) {
+      // Copies again, to keep the originals in registers.
+      struct run run = { table, cie, function, pc, ahead };
+      struct cursor rest = code;
+      if(!run_rare(&run, &rest, op, rule) || rest.failed)
+        return !rest.failed;
+      code.at = rest.at;
+      ahead = run.ahead;
     }
-    if(advance > ahead)
-      break;
-    ahead -= advance;
   }
-  return !code->failed;
+  return !code.failed;
 }

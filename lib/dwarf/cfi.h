@@ -11,7 +11,7 @@
 uint32_t cfi_read_pointer(const struct unwind_table *table, struct cursor *c, uint32_t encoding,
                           uint32_t function);
 
-// Change *rule, which holds at the address function, into the rule that holds at pc.
-// Returns false if the instructions are damaged.
-bool cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, struct cursor *code,
-             uint32_t function, uint32_t pc, struct unwind_rule *rule);
+// Run the instructions from start to end, to change *rule from the one that holds at the address
+// function into the one that holds at pc. Returns false if they are damaged.
+bool cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, const uint8_t *start,
+             const uint8_t *end, uint32_t function, uint32_t pc, struct unwind_rule *rule);

@@ -30,8 +30,9 @@ uint64_t cursor_number(struct cursor *c, uint32_t size);
 static HOT struct cursor
 cursor_at(struct bytes bytes, uint32_t offset)
 {
+  const uint8_t *nothing = (const uint8_t *)"";  // bytes.data may be NULL
   if(unlikely(offset >= bytes.size))
-    return (struct cursor){ bytes.data, bytes.data, true };
+    return (struct cursor){ nothing, nothing, true };
   return (struct cursor){ bytes.data + offset, bytes.data + bytes.size, false };
 }
 
@@ -44,7 +45,7 @@ cursor_left(const struct cursor *c)
 static HOT uint32_t
 cursor_offset(const struct cursor *c, struct bytes bytes)
 {
-  return (uint32_t)(c->at - bytes.data);
+  return (uint32_t)((uintptr_t)c->at - (uintptr_t)bytes.data);
 }
 
 static HOT uint32_t
@@ -60,8 +61,7 @@ cursor_skip(struct cursor *c, uint32_t size)
 {
   if(unlikely(size > cursor_left(c)))
     return cursor_fail(c);
-  if(size > 0)  // an empty cursor may hold null pointers
-    c->at += size;
+  c->at += size;
   return true;
 }
 
@@ -71,7 +71,7 @@ cursor_limit(struct cursor *c, uint32_t size)
 {
   if(unlikely(size > cursor_left(c)))
     cursor_fail(c);
-  else if(c->at != c->end)
+  else
     c->end = c->at + size;
 }
 
@@ -88,6 +88,15 @@ load32(const uint8_t *bytes)
   uint32_t word;
   __builtin_memcpy(&word, bytes, sizeof(word));
   return word;
+}
+
+// Like memcpy for a few words, which gcc would otherwise copy in a loop of five instructions each.
+static HOT void
+copy_words(void *to, const void *from, size_t size)
+{
+#pragma GCC unroll 16
+  for(size_t i = 0; i < size; i += 4)
+    __builtin_memcpy((uint8_t *)to + i, (const uint8_t *)from + i, 4);
 }
 
 static HOT uint32_t
@@ -108,13 +117,24 @@ cursor_u32(struct cursor *c)
   return likely(cursor_skip(c, 4)) ? load32(c->at - 4) : 0;
 }
 
+// Through a copy, so that the compiler can keep the caller's cursor in registers.
+static HOT uint32_t
+cursor_long_leb(struct cursor *c, bool is_signed)
+{
+  struct cursor copy = { c->at, c->end, false };
+  uint32_t number = (uint32_t)cursor_leb64(&copy, is_signed);
+  c->at = copy.at;
+  c->failed |= copy.failed;
+  return number;
+}
+
 // The low 32 bits of a LEB128 number. Most are one byte long.
 static HOT uint32_t
 cursor_uleb(struct cursor *c)
 {
   if(likely(c->at != c->end && *c->at < 0x80))
     return *c->at++;
-  return (uint32_t)cursor_leb64(c, false);
+  return cursor_long_leb(c, false);
 }
 
 // The same for a signed one. It comes as two's complement, so that sums wrap around.
@@ -123,5 +143,5 @@ cursor_sleb(struct cursor *c)
 {
   if(likely(c->at != c->end && *c->at < 0x80))
     return (uint32_t)((*c->at++ ^ 0x40) - 0x40);
-  return (uint32_t)cursor_leb64(c, true);
+  return cursor_long_leb(c, true);
 }

@@ -15,24 +15,22 @@ enum {
 };
 
 // Read the abbreviation at c, after its code.
-static bool
+static HOT bool
 summarize(struct dwarf_unit *unit, struct cursor *c, struct dwarf_abbrev *abbrev)
 {
   uint32_t offset = cursor_offset(c, unit->dwarf->abbrev) - unit->abbrevs;
   uint32_t size = 0, before = cursor_left(c);
   cursor_uleb(c);
   uint32_t flags = cursor_u8(c) ? HAS_CHILDREN : 0;
-  for(;;) {
-    uint32_t name = cursor_uleb(c), form = cursor_uleb(c);
-    if(form == 0)
-      break;
-    if(form == DW_FORM_implicit_const)
-      cursor_sleb(c);
-    if(name == DW_AT_low_pc || name == DW_AT_ranges)
-      flags |= HAS_CODE;
-    if(name == DW_AT_sibling && form == DW_FORM_ref4 && cursor_left(c) > 0 && *c->at == 0)
-      flags |= ENDS_IN_SIBLING;
+  for(uint32_t name, form; (form = dwarf_read_spec(c, &name)) != 0;) {
     size += dwarf_form_size(form);
+    if(unlikely(form == DW_FORM_implicit_const))
+      cursor_sleb(c);
+    else if(unlikely(name == DW_AT_low_pc || name == DW_AT_ranges))
+      flags |= HAS_CODE;
+    else if(unlikely(name == DW_AT_sibling) && form == DW_FORM_ref4 && cursor_left(c) > 0 &&
+            *c->at == 0)
+      flags |= ENDS_IN_SIBLING;
   }
   *abbrev = (struct dwarf_abbrev){ (uint16_t)offset, MIN(size, DWARF_VARYING), (uint8_t)flags };
   return dwarf_burn(unit, (before - cursor_left(c)) / 2) && !c->failed && offset <= UINT16_MAX;
@@ -66,27 +64,23 @@ find_abbrev(struct dwarf_unit *unit, uint32_t code, struct dwarf_abbrev *spare)
   return code != 0 && scan_for_abbrev(unit, code, spare) ? spare : NULL;
 }
 
-static NOINLINE void
-skip_varying_values(struct dwarf_unit *unit, struct cursor *c, const struct dwarf_abbrev *abbrev)
+// Returns where the values that start at `at` end, or NULL.
+static NOINLINE const uint8_t *
+skip_varying_values(struct dwarf_unit *unit, const uint8_t *at, const uint8_t *end,
+                    const struct dwarf_abbrev *abbrev)
 {
+  struct cursor c = { at, end, false };
   struct cursor specs = cursor_at(unit->dwarf->abbrev, unit->abbrevs + abbrev->offset);
   uint32_t before = cursor_left(&specs);
   cursor_uleb(&specs);
   cursor_u8(&specs);
-  for(;;) {
-    cursor_uleb(&specs);
-    uint32_t form = cursor_uleb(&specs);
-    if(form == 0)
-      break;
+  for(uint32_t name, form; (form = dwarf_read_spec(&specs, &name)) != 0;) {
     if(form == DW_FORM_implicit_const)
       cursor_sleb(&specs);
-    else if(form == DW_FORM_exprloc)
-      cursor_skip(c, cursor_uleb(c));
     else
-      dwarf_skip_form(unit, c, form);
+      dwarf_skip_form(unit, &c, form);
   }
-  if(!dwarf_burn(unit, (before - cursor_left(&specs)) / 2))
-    cursor_fail(c);
+  return dwarf_burn(unit, (before - cursor_left(&specs)) / 2) && !c.failed ? c.at : NULL;
 }
 
 static HOT void
@@ -94,8 +88,8 @@ skip_values(struct dwarf_unit *unit, struct cursor *c, const struct dwarf_abbrev
 {
   if(likely(abbrev->size != DWARF_VARYING))
     cursor_skip(c, abbrev->size);
-  else
-    skip_varying_values(unit, c, abbrev);
+  else if(!(c->at = skip_varying_values(unit, c->at, c->end, abbrev)))
+    cursor_fail(c);
 }
 
 // The offset of the first later sibling of an entry that has all of some flags, or else 0.

@@ -65,7 +65,7 @@ cfi_read_pointer(const struct unwind_table *table, struct cursor *c, uint32_t en
 }
 
 // Point c at the record at offset, after its length. The terminator is an empty record.
-static HOT void
+static void
 open_record(const struct unwind_table *table, uint32_t offset, struct cursor *c)
 {
   *c = cursor_at(table->frames, offset);
@@ -124,7 +124,8 @@ read_cie(const struct unwind_table *table, uint32_t offset, struct unwind_cie *c
   cie->code_align = cursor_uleb(&c);
   cie->data_align = cursor_sleb(&c);
   uint32_t return_column = version == 1 ? cursor_u8(&c) : cursor_uleb(&c);
-  if((version != 1 && version != 3 && version != 4) || return_column >= DW_NREGS)
+  if((version != 1 && version != 3 && version != 4) || return_column >= DW_NREGS ||
+     cie->code_align == 0)
     return false;
   cie->return_column = return_column;
 
@@ -140,38 +141,33 @@ read_cie(const struct unwind_table *table, uint32_t offset, struct unwind_cie *c
     return false;
   }
 
-  if(!cfi_run(table, cie, &c, 0, UINT32_MAX, &cie->initial))
+  if(c.failed || !cfi_run(table, cie, c.at, c.end, 0, UINT32_MAX, &cie->initial))
     return false;
   cie->offset = offset;
   return true;
 }
 
-// The rule for pc from the FDE that c points into, if it covers pc. *spare holds the last
-// unusual CIE that was needed.
+// Run the instructions of an FDE that covers pc.
 static HOT enum unwind_status
-rule_from_fde(const struct unwind_table *table, struct cursor *c, struct unwind_cie *spare,
+run_fde(const struct unwind_table *table, const struct unwind_cie *cie, const uint8_t *start,
+        const uint8_t *end, uint32_t function, uint32_t pc, struct unwind_rule *rule)
+{
+  copy_words(rule, &cie->initial, sizeof(*rule));
+  return cfi_run(table, cie, start, end, function, pc, rule) ? UNWIND_OK : UNWIND_BAD_TABLE;
+}
+
+// The rule for pc from the FDE that c points into, if it covers pc. *cie is the last CIE that
+// was read, and becomes this FDE's.
+static enum unwind_status
+rule_from_fde(const struct unwind_table *table, struct cursor *c, struct unwind_cie *cie,
               uint32_t pc, struct unwind_rule *rule)
 {
   uint32_t cie_offset = cursor_offset(c, table->frames);
   cie_offset -= cursor_u32(c);
-  const struct unwind_cie *cie = &table->usual_cie;
-  if(unlikely(cie_offset == NO_CIE))
+  if(cie_offset == NO_CIE || (cie_offset != cie->offset && !read_cie(table, cie_offset, cie)))
     return UNWIND_BAD_TABLE;
-  if(unlikely(cie_offset != cie->offset)) {
-    if(cie_offset != spare->offset && !read_cie(table, cie_offset, spare))
-      return UNWIND_BAD_TABLE;
-    cie = spare;
-  }
-
-  uint32_t function, size;
-  if(likely(cie->pointer_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4))) {
-    function = table->frames_address + cursor_offset(c, table->frames);
-    function += cursor_u32(c);
-    size = cursor_u32(c);
-  } else {
-    function = cfi_read_pointer(table, c, cie->pointer_encoding, 0);
-    size = read_in_format(c, cie->pointer_encoding & POINTER_FORMAT);
-  }
+  uint32_t function = cfi_read_pointer(table, c, cie->pointer_encoding, 0);
+  uint32_t size = read_in_format(c, cie->pointer_encoding & POINTER_FORMAT);
   if(cie->has_augmentation_data)
     cursor_skip(c, cursor_uleb(c));
   if(c->failed)
@@ -179,23 +175,31 @@ rule_from_fde(const struct unwind_table *table, struct cursor *c, struct unwind_
   if(pc - function >= size)
     return UNWIND_NO_RULE;
 
-  *rule = cie->initial;
-  if(!cfi_run(table, cie, c, function, pc, rule))
-    return UNWIND_BAD_TABLE;
-  if(unlikely(cie->return_column != DW_EIP)) {
+  enum unwind_status status = run_fde(table, cie, c->at, c->end, function, pc, rule);
+  if(cie->return_column != DW_EIP) {
     uint32_t column = cie->return_column;
     bool unchanged = rule->how[column] == UNWIND_UNSPECIFIED || rule->how[column] == UNWIND_SAME;
     rule->how[DW_EIP] = unchanged ? UNWIND_IN_REGISTER : rule->how[column];
     rule->operand[DW_EIP] = unchanged ? (int32_t)column : rule->operand[column];
   }
-  return UNWIND_OK;
+  return status;
+}
+
+static NOINLINE enum unwind_status
+rule_from_fde_at(const struct unwind_table *table, uint32_t offset, uint32_t pc,
+                 struct unwind_rule *rule)
+{
+  struct unwind_cie cie = { .offset = NO_CIE };
+  struct cursor c;
+  open_record(table, offset, &c);
+  return rule_from_fde(table, &c, &cie, pc, rule);
 }
 
 // With no index, try every FDE. A damaged one spoils only its own function.
 static NOINLINE enum unwind_status
-scan_for_rule(const struct unwind_table *table, struct unwind_cie *spare, uint32_t pc,
-              struct unwind_rule *rule)
+scan_for_rule(const struct unwind_table *table, uint32_t pc, struct unwind_rule *rule)
 {
+  struct unwind_cie cie = { .offset = NO_CIE };
   enum unwind_status failure = UNWIND_NO_RULE;
   struct cursor c;
   for(uint32_t at = 0; at < table->frames.size; at = (uint32_t)(c.end - table->frames.data)) {
@@ -204,7 +208,7 @@ scan_for_rule(const struct unwind_table *table, struct unwind_cie *spare, uint32
       return UNWIND_BAD_TABLE;
     if(cursor_left(&c) < 4 || load32(c.at) == 0)  // a terminator or a CIE
       continue;
-    enum unwind_status status = rule_from_fde(table, &c, spare, pc, rule);
+    enum unwind_status status = rule_from_fde(table, &c, &cie, pc, rule);
     if(status == UNWIND_OK)
       return status;
     if(status == UNWIND_BAD_TABLE)
@@ -218,28 +222,44 @@ scan_for_rule(const struct unwind_table *table, struct unwind_cie *spare, uint32
 static HOT uint32_t
 search_index(const struct unwind_table *table, uint32_t pc)
 {
-  const uint8_t *pair = table->index;
-  uint32_t header = table->header_address;
-  for(uint32_t count = table->index_count; count > 1;) {
-    uint32_t half = count / 2;
-    const uint8_t *middle = pair + (size_t)half * 8;
-    if(header + load32(middle) <= pc)
-      pair = middle;
-    count -= half;
-  }
-  return header + load32(pair + 4) - table->frames_address;
+  int32_t wanted = (int32_t)(pc - table->header_address);
+  // The first step leaves a power of two of pairs, so that the rest need only halve.
+  size_t step = (size_t)8 << (31 - __builtin_clz(table->index_count));
+  const uint8_t *pair = table->index + (size_t)table->index_count * 8 - step;
+  if((int32_t)load32(pair) > wanted)
+    pair = table->index;
+  while((step /= 2) >= 8)
+    if((int32_t)load32(pair + step) <= wanted)
+      pair += step;
+  return table->header_address + load32(pair + 4) - table->frames_address;
 }
+
+// How compilers start an FDE. Knowing the layout halves the time that it takes to read one.
+struct __attribute__((packed, may_alias)) usual_fde {
+  uint32_t length;       // of all that follows
+  uint32_t back_to_cie;  // these two are relative to their own places
+  uint32_t function;
+  uint32_t size;
+  uint8_t augmentation_size;
+};
 
 enum unwind_status
 unwind_find_rule(const struct unwind_table *table, uint32_t pc, struct unwind_rule *rule)
 {
-  struct unwind_cie spare;
-  spare.offset = NO_CIE;
   if(!table->index)
-    return scan_for_rule(table, &spare, pc, rule);
-  struct cursor c;
-  open_record(table, search_index(table, pc), &c);
-  return rule_from_fde(table, &c, &spare, pc, rule);
+    return scan_for_rule(table, pc, rule);
+  uint32_t offset = search_index(table, pc), left = table->frames.size - offset;
+  if(likely(offset < table->frames.size && left >= sizeof(struct usual_fde))) {
+    const uint8_t *record = table->frames.data + offset;
+    const struct usual_fde *fde = (const struct usual_fde *)record;
+    uint32_t function = table->frames_address + offset + 8 + fde->function;
+    if(likely(fde->length <= left - 4 && fde->length >= sizeof(*fde) - 4 &&
+              offset + 4 - fde->back_to_cie == table->usual_cie.offset &&
+              fde->augmentation_size == 0 && pc - function < fde->size))
+      return run_fde(table, &table->usual_cie, record + sizeof(*fde), record + 4 + fde->length,
+                     function, pc, rule);
+  }
+  return rule_from_fde_at(table, offset, pc, rule);
 }
 
 // Use the header's table if it has the one layout that linkers write.
@@ -260,17 +280,19 @@ read_header(struct unwind_table *table, struct bytes header)
   }
 }
 
-// The usual CIE is the one that the middle FDE uses: the first belongs to odd start-up code.
-static uint32_t
-usual_cie_offset(const struct unwind_table *table)
+// Keep the CIE of the middle FDE (the first may be odd start-up code), if it suits struct
+// usual_fde.
+static void
+choose_usual_cie(struct unwind_table *table)
 {
-  if(!table->index)
-    return 0;
   const uint8_t *middle = table->index + (size_t)(table->index_count / 2) * 8;
+  struct unwind_cie *cie = &table->usual_cie;
   struct cursor c;
   open_record(table, table->header_address + load32(middle + 4) - table->frames_address, &c);
   uint32_t offset = cursor_offset(&c, table->frames);
-  return offset - cursor_u32(&c);
+  if(!read_cie(table, offset - cursor_u32(&c), cie) || !cie->has_augmentation_data ||
+     cie->pointer_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) || cie->return_column != DW_EIP)
+    *cie = (struct unwind_cie){ .offset = NO_CIE, .code_align = 1 };  // harmless if it is run
 }
 
 void
@@ -281,10 +303,10 @@ unwind_init(struct unwind_table *table, struct bytes eh_frame, uint32_t eh_frame
     .frames = eh_frame,
     .frames_address = eh_frame_address,
     .header_address = eh_frame_hdr_address,
-    .usual_cie.offset = NO_CIE,
   };
   read_header(table, eh_frame_hdr);
-  read_cie(table, usual_cie_offset(table), &table->usual_cie);
+  if(table->index)
+    choose_usual_cie(table);
 }
 
 static struct elf_section

@@ -22,13 +22,7 @@ struct dwarf_context {
 };
 
 struct dwarf_location {
-  enum {
-    DWARF_NOWHERE,
-    DWARF_IN_MEMORY,
-    DWARF_IN_REGISTER,
-    DWARF_IS_VALUE,
-    DWARF_IS_BYTES
-  } kind;
+  enum { DWARF_NOWHERE, DWARF_IN_MEMORY, DWARF_IN_REGISTER, DWARF_IS_VALUE, DWARF_IS_BYTES } kind;
   uint32_t number;  // the address, the register's number or the value
   struct bytes bytes;
   uint32_t piece_size;  // if not 0, this is where only the next so many bytes of the value are

@@ -181,6 +181,26 @@ dwarf_read_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form, struct
 }
 
 void
+dwarf_skip_varying_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form)
+{
+  struct dwarf_value unused;
+  switch(form) {
+  case DW_FORM_exprloc:
+    cursor_skip(c, cursor_uleb(c));
+    break;
+  case DW_FORM_udata:
+  case DW_FORM_sdata:
+  case DW_FORM_addrx:
+  case DW_FORM_loclistx:
+  case DW_FORM_rnglistx:
+    cursor_uleb(c);
+    break;
+  default:  // slower, as it works out what the value means
+    dwarf_read_form(unit, c, form, &unused);
+  }
+}
+
+void
 dwarf_read_attribute(struct dwarf_unit *unit, struct dwarf_attributes *each,
                      struct dwarf_value *value)
 {

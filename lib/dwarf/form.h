@@ -56,16 +56,29 @@ dwarf_form_size(uint32_t form)
 void dwarf_read_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form,
                      struct dwarf_value *value);
 
+void dwarf_skip_varying_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form);
+
 static HOT void
 dwarf_skip_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form)
 {
   uint32_t size = dwarf_form_size(form);
-  if(likely(size != DWARF_VARYING)) {
+  if(likely(size != DWARF_VARYING))
     cursor_skip(c, size);
-  } else {
-    struct dwarf_value unused;
-    dwarf_read_form(unit, c, form, &unused);
+  else
+    dwarf_skip_varying_form(unit, c, form);
+}
+
+// Read one attribute's name from an abbreviation, and return its form, which is 0 after the last.
+static HOT uint32_t
+dwarf_read_spec(struct cursor *specs, uint32_t *name)
+{
+  if(likely(cursor_left(specs) >= 2 && (specs->at[0] | specs->at[1]) < 0x80)) {
+    specs->at += 2;
+    *name = specs->at[-2];
+    return specs->at[-1];
   }
+  *name = cursor_uleb(specs);
+  return cursor_uleb(specs);
 }
 
 // Entry number index of the unit's table in .debug_addr.
@@ -76,7 +89,7 @@ bool dwarf_indexed_address(const struct dwarf_unit *unit, uint32_t index, uint32
 struct dwarf_attributes {
   struct cursor specs, values;
   uint32_t name, form;
-  uint64_t implicit_const;
+  uint64_t implicit_const;  // the value, if that is the form
 };
 
 static HOT struct cursor
@@ -91,14 +104,13 @@ dwarf_attributes_of(const struct dwarf_unit *unit, const struct dwarf_die *die,
 {
   each->specs = cursor_at(unit->dwarf->abbrev, die->specs);
   each->values = dwarf_cursor_in_unit(unit, die->values);
+  each->implicit_const = 0;
 }
 
 static HOT bool
 dwarf_next_attribute(struct dwarf_unit *unit, struct dwarf_attributes *each)
 {
-  each->name = cursor_uleb(&each->specs);
-  each->form = cursor_uleb(&each->specs);
-  each->implicit_const = 0;
+  each->form = dwarf_read_spec(&each->specs, &each->name);
   if(each->form == DW_FORM_implicit_const)
     each->implicit_const = cursor_leb64(&each->specs, true);
   return each->form != 0 && dwarf_burn(unit, 1);

@@ -8,18 +8,7 @@
 #include "lib/dwarf/cursor.h"
 
 // DWARF's numbers for the i386 registers.
-enum {
-  DW_EAX,
-  DW_ECX,
-  DW_EDX,
-  DW_EBX,
-  DW_ESP,
-  DW_EBP,
-  DW_ESI,
-  DW_EDI,
-  DW_EIP,
-  DW_NREGS
-};
+enum { DW_EAX, DW_ECX, DW_EDX, DW_EBX, DW_ESP, DW_EBP, DW_ESI, DW_EDI, DW_EIP, DW_NREGS };
 
 #define DW_ALL_REGS ((1U << DW_NREGS) - 1)
 // Those whose values survive a call.
@@ -59,7 +48,7 @@ static HOT bool
 dwarf_read(struct dwarf_memory *memory, uint32_t address, void *to, size_t size)
 {
   uint32_t offset = address - memory->window_address;
-  if(offset < memory->window_size && size <= memory->window_size - offset) {
+  if(likely(offset < memory->window_size && size <= memory->window_size - offset)) {
     __builtin_memcpy(to, memory->window + offset, size);
     return true;
   }

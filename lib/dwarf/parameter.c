@@ -49,11 +49,7 @@ dwarf_next_parameter(struct dwarf_unit *unit, uint32_t function, struct dwarf_pa
   return true;
 }
 
-enum found {
-  NO_EXPRESSION,
-  LONE_EXPRESSION,
-  LISTED_EXPRESSION
-};
+enum found { NO_EXPRESSION, LONE_EXPRESSION, LISTED_EXPRESSION };
 
 // The expression that an attribute gives for pc.
 static enum found

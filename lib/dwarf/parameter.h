@@ -31,11 +31,7 @@ bool dwarf_read_parameter(struct dwarf_unit *unit, uint32_t function,
                           const struct dwarf_state *state, uint64_t *value);
 
 struct dwarf_entry_place {
-  enum {
-    DWARF_ENTRY_STACK,
-    DWARF_ENTRY_REGISTER,
-    DWARF_ENTRY_CONSTANT
-  } kind;
+  enum { DWARF_ENTRY_STACK, DWARF_ENTRY_REGISTER, DWARF_ENTRY_CONSTANT } kind;
   uint64_t number;  // the offset from %esp (4 for a first argument), a DW_E*X or the value
 };
 

@@ -14,11 +14,7 @@ dwarf_open_ranges(const struct dwarf_unit *unit, uint32_t offset, bool locations
   ranges->base = unit->base_address;
 }
 
-enum entry {
-  A_RANGE,
-  NO_RANGE,
-  END_OF_LIST
-};
+enum entry { A_RANGE, NO_RANGE, END_OF_LIST };
 
 // Before version 5, a list is pairs of offsets from the base address.
 static enum entry

@@ -133,12 +133,7 @@ dwarf_open_unit_of(struct dwarf_unit *unit, const struct dwarf *dwarf, uint32_t 
   return dwarf_move_to_unit_of(unit, entry);
 }
 
-enum verdict {
-  FOUND,
-  LOOK_BEFORE,
-  LOOK_AFTER,
-  NO_CODE
-};
+enum verdict { FOUND, LOOK_BEFORE, LOOK_AFTER, NO_CODE };
 
 // Compare pc with the code of the record at start. If it is FOUND, its unit is open.
 typedef enum verdict probe_fn(struct dwarf_unit *unit, uint32_t start, uint32_t pc);
@@ -158,11 +153,7 @@ probe_unit(struct dwarf_unit *unit, uint32_t start, uint32_t pc)
 static enum verdict
 probe_aranges(struct dwarf_unit *unit, uint32_t start, uint32_t pc)
 {
-  enum {
-    UNIT_OFFSET = 6,
-    HEADER_SIZE = 16,
-    PAIR_SIZE = 8
-  };
+  enum { UNIT_OFFSET = 6, HEADER_SIZE = 16, PAIR_SIZE = 8 };
   const struct dwarf *dwarf = unit->dwarf;
   const uint8_t *record = dwarf->aranges.data + start;
   uint32_t size = dwarf_record_end(dwarf->aranges, start) - start;

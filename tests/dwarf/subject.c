@@ -6,17 +6,8 @@
 #define NOINLINE __attribute__((noinline))
 #define INLINED inline __attribute__((always_inline))
 
-enum colour {
-  RED,
-  GREEN,
-  BLUE = 7,
-  DARK = -2
-};
-enum rights {
-  READ = 1,
-  WRITE = 2,
-  RUN = 4
-};
+enum colour { RED, GREEN, BLUE = 7, DARK = -2 };
+enum rights { READ = 1, WRITE = 2, RUN = 4 };
 typedef unsigned long count_t;
 
 struct account {

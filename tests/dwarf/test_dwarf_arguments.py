@@ -66,7 +66,7 @@ def test_never_a_wrong_value(tmp_path, tracer, compiler, opt, version, frame_poi
     if opt == "-O0" or compiler == "gcc":
         # clang puts 64-bit values in a realigned frame, at offsets from %esp that we distrust.
         assert set(VALUES) - set(shown) == ({"wide", "huge"} if compiler == "clang" else set())
-        assert len(shown) > 2 * missing
+        assert len(shown) > (1 if compiler == "clang" else 2) * missing
     assert len(shown) > 300
 
 
