@@ -40,7 +40,7 @@ SECTIONS {
   /* Empty in the first link. It comes last, so filling it moves nothing else. */
   .kernel_debug ALIGN(4096) : {
     debug_data_begin = .;
-    KEEP(*(.debug_data))
+    KEEP(*(.embedded_elf))
     debug_data_end = .;
     BYTE(0)
   } :debug

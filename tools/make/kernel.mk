@@ -40,8 +40,9 @@ build/obj/first-link.elf: $(KERNEL_INPUTS)
 build/obj/kernel.debug: build/obj/first-link.elf
 	$(call step,DEBUG) $(OBJCOPY) --only-keep-debug $< $@
 
+# Newer assemblers compress any section whose name starts with .debug_, so this one is named apart.
 build/obj/debug-data.o: build/obj/kernel.debug
-	$(call step,AS) printf '.section .debug_data,"a"\n.incbin "%s"\n' $< | \
+	$(call step,AS) printf '.section .embedded_elf,"a"\n.incbin "%s"\n' $< | \
 	  $(TARGET_CC) -x assembler -c - -o $@
 
 build/kernel.elf: $(KERNEL_INPUTS) build/obj/debug-data.o
