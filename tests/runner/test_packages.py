@@ -40,6 +40,19 @@ def test_an_installed_clew_works_and_stays_as_it_is(tmp_path):
     assert snapshot(prefix) == before
 
 
+def test_a_build_with_settings_follows_edits_to_the_tree(tmp_path):
+    package("install", tmp_path)  # a tree that this test may edit
+    options = {"program": tmp_path / "bin/clew", "env": {"XDG_CACHE_HOME": str(tmp_path)},
+               "settings": {"WITHOUT_EFFECT": "1"}}
+    clew("demo", **options).ok()
+    [abba] = (tmp_path / "lib/clew/course/gallery").rglob("abba.c")
+    abba.write_text('#include "kernel/scenario.h"\nSCENARIO(abba, "") { panic("edited"); }\n')
+    os.utime(abba, (1, 1))
+    result = clew("scenario", "abba", **options)
+    assert "edited" in result.report.summary
+    assert result.stderr.count(" CC ") == 1
+
+
 def test_install_does_not_remove_a_strangers_folder(tmp_path):
     (tmp_path / "lib/clew").mkdir(parents=True)
     with pytest.raises(subprocess.CalledProcessError):

@@ -20,9 +20,8 @@ def source(name, body, header="kernel/scenario.h"):
 
 @pytest.fixture
 def folder(tmp_path):
-    path = tmp_path.resolve() / "my lab, v=1: $é's #2"
-    yield path
-    shutil.rmtree(build.shadow_path([path], []), ignore_errors=True)
+    yield tmp_path.resolve() / "my lab, v=1: $é's #2"
+    shutil.rmtree(tmp_path)
 
 
 def test_edits_and_removals_are_followed(folder):
@@ -81,11 +80,19 @@ def test_two_folders_with_programs_and_files(folder, tmp_path):
     write(folder / "user/hello.c", '#include "types.h"\n#include "user.h"\n#include "../words.h"\n'
           'int main(void) { printf(1, "%s\\n", HELLO); exit(); }\n')
     (folder / "files/empty").mkdir()
-    try:
-        result = run("scenario one; scenario two; hello; cat '/etc/a note'; cd /empty",
-                     folder=[folder, other]).ok()
-        assert {"scenario one", "scenario two", "hello", "note two"} <= set(result.lines)
-        write(other / "files/etc/a note", "edited\n")
-        assert run("cat '/etc/a note'", folder=[folder, other]).ok().lines[-1] == "edited"
-    finally:
-        shutil.rmtree(build.shadow_path([folder, other], []), ignore_errors=True)
+    result = run("scenario one; scenario two; hello; cat '/etc/a note'; cd /empty",
+                 folder=[folder, other]).ok()
+    assert {"scenario one", "scenario two", "hello", "note two"} <= set(result.lines)
+    write(other / "files/etc/a note", "edited\n")
+    assert run("cat '/etc/a note'", folder=[folder, other]).ok().lines[-1] == "edited"
+
+
+def test_a_shadow_goes_some_time_after_its_folder(folder):
+    write(folder / "files/note", "")
+    shadow = make("VERSION", folder=folder).parent
+    build.remove_orphans(shadow.parent)
+    assert shadow.exists()
+    shutil.rmtree(folder)
+    build.remove_orphans(shadow.parent)
+    with build.locked(shadow.with_suffix(".lock")):  # another runner may be the one removing it
+        assert not shadow.exists()

@@ -6,14 +6,14 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from clewlib import INSTALLED, ROOT, ClewError, programs
 from clewlib.cleanup import scratch_folder
 from clewlib.options import Options
-from clewlib.shadow import Shadow
+from clewlib.shadow import RECORD, Shadow, is_orphan
 
 KERNEL = "build/kernel.elf"
 ROOT_DISK = "build/root.img"
@@ -56,6 +56,16 @@ def shadow_path(folders: Sequence[Path], settings: Sequence[str]) -> Path:
     return home / "with" / key
 
 
+def remove_orphans(home: Path) -> None:
+    """Grading a class makes a shadow for each of many folders that are soon gone."""
+    for path in home.glob("*.lock"):
+        with open(path) as file, suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if is_orphan(path.with_suffix("")):
+                (path.with_suffix("") / RECORD).unlink()
+                shutil.rmtree(path.with_suffix(""))
+
+
 @contextmanager
 def built(targets: Sequence[str], folders: Sequence[Path] = (),
           settings: Sequence[str] = ()) -> Iterator[Path]:
@@ -69,6 +79,7 @@ def built(targets: Sequence[str], folders: Sequence[Path] = (),
         with locked(tree.with_suffix(".lock")) as lock:
             shadow = Shadow(tree, folders, ambient)
             if not shadow.load():
+                remove_orphans(tree.parent)
                 with base_of(targets, folders, settings) as base:
                     shadow.start_from(base)
             shadow.update()
@@ -87,8 +98,8 @@ def base_of(targets: Sequence[str], folders: Sequence[Path],
             settings: Sequence[str]) -> Iterator[Path]:
     """The build to start a shadow from. Locks go in one order: folders, settings, plain."""
     if folders:
-        with built([target for target in targets if target in (KERNEL, ROOT_DISK)],
-                   settings=settings) as tree:
+        shared = [target for target in targets if target in (KERNEL, ROOT_DISK)]
+        with built(shared, settings=settings) as tree:
             yield tree
     elif INSTALLED:
         yield ROOT

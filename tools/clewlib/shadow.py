@@ -2,7 +2,8 @@
 
 A shadow starts with the objects of the build that it is based on, so only what differs is
 compiled. An edit to a folder's file is copied in. After any other change the shadow is made
-afresh, so nothing stale can stay in it. The caller holds the shadow's lock.
+afresh, so nothing stale can stay in it. A shadow with settings and no folders has no base that
+shares its objects, so it also follows edits to the tree. The caller holds the shadow's lock.
 """
 import codecs
 import json
@@ -15,6 +16,7 @@ from clewlib.folders import SOURCES, Layout, added_layout, tree_layout
 
 # The parts of a build that are worth starting from.
 SEEDS = ("build/obj", "build/user", "build/host")
+RECORD = "shadow.json"
 
 
 def stamps(layout: Layout) -> dict[str, str]:
@@ -38,30 +40,41 @@ def copy_source(source: Path, target: Path) -> None:
     target.write_bytes(f'#line 1 "{name}"\n'.encode() + text)
 
 
+def is_orphan(path: Path) -> bool:
+    """Has one of the folders gone that the shadow at path was made from?"""
+    try:
+        return not all(map(os.path.isdir, json.loads((path / RECORD).read_text())["origin"]))
+    except (FileNotFoundError, KeyError, TypeError):
+        return False
+
+
 class Shadow:
     def __init__(self, path: Path, folders: list[Path], settings: list[str]) -> None:
         self.path = path
         self.folders = folders
         self.tree = tree_layout()
         self.added = added_layout(folders, self.tree)
-        self.record = path / "shadow.json"
-        self.basis = [stamps(self.tree), sorted(self.added), settings]
-        self.wanted = stamps(self.added)
+        self.record = path / RECORD
+        self.wanted = stamps({**self.tree, **self.added})
+        self.basis = [stamps(self.tree) if folders else sorted(self.tree), sorted(self.added),
+                      settings]
         self.present: dict[str, str] = {}
 
     def load(self) -> bool:
         """Find out what the shadow holds. False if it has to be made afresh."""
-        if not self.record.exists():
+        try:
+            record = json.loads(self.record.read_text())
+            self.present = record["files"]
+            return bool(record["basis"] == self.basis)
+        except (FileNotFoundError, KeyError, TypeError):
             return False
-        basis, self.present = json.loads(self.record.read_text())
-        return bool(basis == self.basis)
 
     def start_from(self, base: Path) -> None:
         """Copy the tree, and base's objects, with their times. The caller holds base's lock."""
         self.record.unlink(missing_ok=True)
         if self.path.exists():
             shutil.rmtree(self.path)
-        self.present = {}
+        self.present = {place: self.wanted[place] for place in self.tree if place not in self.added}
         for place, path in self.tree.items():
             self.copy_writable(path, self.path / place)
         for seed in SEEDS:
@@ -84,16 +97,21 @@ class Shadow:
         target.chmod(target.stat().st_mode | 0o200)
 
     def update(self) -> None:
-        """Copy in the folders' new and edited files. They get today's time, so make sees them."""
-        changed = [place for place in self.added if self.present.get(place) != self.wanted[place]]
+        """Copy in the new and edited files. They get today's time, so make sees them."""
+        changed = [place for place in self.wanted if self.present.get(place) != self.wanted[place]]
         if not changed and self.record.exists():
             return
         self.record.unlink(missing_ok=True)
         for place in changed:
-            self.copy_in(place)
+            if place in self.added:
+                self.copy_in(place)
+            else:
+                self.copy_writable(self.tree[place], self.path / place)
+                (self.path / place).touch()
         (self.path / "build/root.img").unlink(missing_ok=True)
         draft = self.record.with_suffix(".new")
-        draft.write_text(json.dumps([self.basis, self.wanted]))
+        draft.write_text(json.dumps({"origin": list(map(str, [ROOT, *self.folders])),
+                                     "basis": self.basis, "files": self.wanted}))
         draft.replace(self.record)
 
     def copy_in(self, place: str) -> None:

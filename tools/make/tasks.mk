@@ -15,7 +15,7 @@ endif
 # Without --no-print-directory, a sub-make would write to the console's standard output.
 MAKEFLAGS += --no-print-directory
 EVERYTHING := build/kernel.elf build/root.img host
-pytest = "$$(tools/setup --test-python)" -m pytest
+pytest = env -u MAKEFLAGS -u MAKELEVEL -u ARGS "$$(tools/setup --test-python)" -m pytest
 
 define HELP
 make demo          deadlock two CPUs and read the report
