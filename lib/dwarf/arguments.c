@@ -1,6 +1,7 @@
 // arguments.c: writes values in gdb's notation.
 #include "lib/dwarf/arguments.h"
 
+#include "lib/dwarf/form.h"
 #include "lib/dwarf/type.h"
 
 #define NAME "%.100s"  // a name in a hostile file can be as long as the file
@@ -31,7 +32,7 @@ print_integer(struct sink *out, const struct dwarf_type *type, uint64_t value)
 }
 
 static void
-print_character(struct sink *out, uint8_t c, char quote)
+print_character(struct sink *out, uint8_t c, uint8_t quote)
 {
   if(c >= '\a' && c <= '\r')
     format(out, "\\%c", "abtnvfr"[c - '\a']);
@@ -70,7 +71,8 @@ print_symbol(struct printer *p, uint32_t address)
   const struct elf *elf = &p->unit->dwarf->elf;
   struct elf_section section;
   struct elf_symbol symbol;
-  if(!elf_section_at(elf, address, &section) || !elf_symbol_at(elf, address, &symbol) ||
+  if(!dwarf_burn(p->unit, (elf->symbols.size + elf->sections.size) / 64) ||
+     !elf_section_at(elf, address, &section) || !elf_symbol_at(elf, address, &symbol) ||
      (symbol.size == 0 && !(section.flags & SHF_EXECINSTR)))
     return;
   format(p->out, " <" NAME, symbol.name);

@@ -124,8 +124,8 @@ read_cie(const struct unwind_table *table, uint32_t offset, struct unwind_cie *c
   cie->code_align = cursor_uleb(&c);
   cie->data_align = cursor_sleb(&c);
   uint32_t return_column = version == 1 ? cursor_u8(&c) : cursor_uleb(&c);
-  if((version != 1 && version != 3 && version != 4) || return_column >= DW_NREGS ||
-     cie->code_align == 0)
+  bool known_version = version == 1 || version == 3 || version == 4;
+  if(!known_version || return_column >= DW_NREGS || cie->code_align == 0)
     return false;
   cie->return_column = return_column;
 

@@ -320,10 +320,14 @@ dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function,
       *place = (struct dwarf_entry_place){ DWARF_ENTRY_REGISTER, *code.at - DW_OP_reg0 };
       return true;
     }
-    if(is_frame_slot(code, &offset) && frame_base_depth(unit, function, table, &depth) &&
-       (int32_t)(offset - depth) >= 0) {
+    if(is_frame_slot(code, &offset) && frame_base_depth(unit, function, table, &depth)) {
       *place = (struct dwarf_entry_place){ DWARF_ENTRY_STACK, offset - depth + 4 };
-      return true;
+      if((int32_t)(offset - depth) >= 0)
+        return true;
+      // A word that came on the stack would have been left there: this is regparm or fastcall.
+      struct dwarf_type type;
+      if(!dwarf_type(unit, parameter->type, &type) || type.size == 4)
+        return false;
     }
   } else if(find_constant(unit, parameter->die, &place->number)) {
     place->kind = DWARF_ENTRY_CONSTANT;

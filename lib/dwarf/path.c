@@ -2,6 +2,8 @@
 #include "lib/dwarf/line.h"
 #include "lib/string.h"
 
+#define PIECE_MAX 4096  // no system has longer paths, but a hostile file may
+
 // Drop the pieces that come before an absolute one, and put the rest in order.
 static size_t
 needed_pieces(const struct dwarf_path *path, const char *pieces[3])
@@ -20,7 +22,7 @@ needed_pieces(const struct dwarf_path *path, const char *pieces[3])
 static void
 write_text(struct sink *out, const char *text)
 {
-  out->write(out, text, strlen(text));
+  out->write(out, text, strnlen(text, PIECE_MAX));
 }
 
 void

@@ -104,6 +104,7 @@ def test_a_trace_takes_little_stack_even_unoptimised(tmp_path, tracer):
     library = make("build/obj/lib.a", settings={"OPT": "-O0", "DWARF": 4})
     subject = compile_object(tmp_path, "clang", "-O2", "-fomit-frame-pointer")
     _, stack = step_through(linux_program(tmp_path / "stepped", subject, tracer[0], library))
+    print(f"a trace took {stack} bytes of stack")
     assert 500 < stack <= 2560
 
 
@@ -140,3 +141,9 @@ def test_parameters_at_entry(tmp_path, compiler, flags):
         "first=esp+4 other=esp+8 constant=esp+12 " if flags == "-O0" else
         "first=eax other=edx constant=33 " if compiler == "gcc" else
         "first=ecx other=edx constant=33 "]
+
+
+def test_a_register_argument_is_not_taken_for_a_stack_one(tmp_path):
+    program = bare_program(tmp_path, "gcc", "-O0", "-mregparm=1")
+    assert decode("entry", program, [hex(symbols(program)["early_exit"])]) == [
+        "first=? other=esp+4 "]
