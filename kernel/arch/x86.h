@@ -15,6 +15,14 @@ inb(uint16_t port)
   return value;
 }
 
+static inline uint32_t
+inl(uint16_t port)
+{
+  uint32_t value;
+  __asm__ volatile("inl %1, %0" : "=a"(value) : "Nd"(port));
+  return value;
+}
+
 static inline void
 outb(uint16_t port, uint8_t value)
 {
@@ -28,15 +36,15 @@ outw(uint16_t port, uint16_t value)
 }
 
 static inline void
-insl(uint16_t port, void *dst, uint32_t words)
+outl(uint16_t port, uint32_t value)
 {
-  __asm__ volatile("rep insl" : "+D"(dst), "+c"(words) : "d"(port) : "memory");
+  __asm__ volatile("outl %0, %1" : : "a"(value), "Nd"(port));
 }
 
 static inline void
-outsl(uint16_t port, const void *src, uint32_t words)
+insl(uint16_t port, void *dst, uint32_t words)
 {
-  __asm__ volatile("rep outsl" : "+S"(src), "+c"(words) : "d"(port) : "memory");
+  __asm__ volatile("rep insl" : "+D"(dst), "+c"(words) : "d"(port) : "memory");
 }
 
 static ALWAYS_INLINE uint32_t

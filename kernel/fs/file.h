@@ -15,10 +15,7 @@ struct proc;
 
 // What one open() or one end of a pipe() makes. dup and fork share it.
 struct file {
-  enum {
-    FD_PIPE,
-    FD_INODE
-  } type;
+  enum { FD_PIPE, FD_INODE } type;
   int ref;  // changed atomically
   bool readable, writable, append;
   struct pipe *pipe;
@@ -47,6 +44,9 @@ int file_open_pipe(struct file **reader, struct file **writer);
 // Add a reference, and return f. Never sleeps.
 struct file *filedup(struct file *f);
 void fileclose(struct file *f);
+
+// Put f, which may be NULL, in a process's slot, and close what was there.
+void file_replace(struct file **slot, struct file *f);
 
 // Both return the bytes moved. A write moves all n or fails.
 int fileread(struct file *f, uaddr_t dst, int n);

@@ -52,7 +52,18 @@
 #define SYS_sigsuspend 78   // (const sigset_t *)
 #define SYS_sigreturn 79    // (): only for the signal trampoline
 
-// Files: 80 to 94
+// Files
+#define SYS_lseek 80      // (fd, int offset, int whence): the new offset
+#define SYS_dup2 81       // (fd, int new_fd): new_fd
+#define SYS_rename 82     // (old, new)
+#define SYS_getcwd 83     // (char *path, int size): its length
+#define SYS_getdents 84   // (fd, struct direntry *list, int room): how many were stored
+#define SYS_sync 85       // ()
+#define SYS_ftruncate 86  // (fd, int size)
+#define SYS_stat 87       // (path, struct stat *)
+#define SYS_lstat 88      // (path, struct stat *): of a symbolic link itself
+#define SYS_readlink 89   // (path, char *target, int size): its length; no NUL is stored
+#define SYS_statfs 90     // (path, struct statfs *)
 
 // The console: 95 to 99
 

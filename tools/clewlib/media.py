@@ -8,7 +8,9 @@ from clewlib import ROOT, ClewError, note, programs
 from clewlib.build import Images
 
 MAX_COMMAND_LINE = 32000  # the kernel keeps 32 KiB, and QEMU puts a file name in front
-DISK_SIZE = "64M"
+DISK_SIZE = "2G"  # the file is sparse, and takes under 1 MiB at first
+DISK_FORMAT = ["-t", "ext3", "-b", "4096", "-J", "size=16",
+               "-E", "lazy_journal_init=1,lazy_itable_init=1"]
 
 
 def command_line(words: dict[str, str], extra: list[str]) -> str:
@@ -50,7 +52,7 @@ def ensure_disk(disk: Path) -> None:
     draft = disk.absolute().with_name(f".clew-disk-{os.getpid()}")
     try:
         draft.touch()
-        programs.run_quietly(programs.find("mke2fs"), "-q", "-F", "-t", "ext3", draft, DISK_SIZE)
+        programs.run_quietly(programs.find("mke2fs"), "-q", "-F", *DISK_FORMAT, draft, DISK_SIZE)
         if not disk.exists():
             draft.rename(disk.resolve())
             note(f"made the disk {disk}")

@@ -1,0 +1,60 @@
+// mount.c: the two file systems, from boot to power-off. The first process mounts both before
+// any other exists, and they never change places, so there is no lock.
+#include "kernel/bootargs.h"
+#include "kernel/dev/channel.h"
+#include "kernel/dev/rtc.h"
+#include "kernel/fs/dirhash.h"
+#include "kernel/fs/file.h"
+#include "kernel/fs/path.h"
+#include "kernel/printf.h"
+#include "kernel/proc/proc.h"
+
+struct fs root_fs, disk_fs;
+struct inode *mount_point;
+
+static void
+mount_disk(struct disk *disk)
+{
+  struct inode *dp;
+  if(namei("/mnt", &dp) < 0 || dp->type != T_DIR || dp == root_fs.root) {
+    cprintf("clew: the disk is not mounted: the root has no directory /mnt\n");
+    return;
+  }
+  mount_point = dp;
+  if(fs_mount(&disk_fs, disk, "/mnt", 2) == 0)
+    log_start_flusher(&disk_fs);
+}
+
+void
+fs_init(void)
+{
+  rtc_init();
+  binit();
+  iinit();
+  dirhash_init();
+  if(bootarg_is("names", "14"))
+    name_limit = DIRSIZ;
+
+  if(fs_mount(&root_fs, ramdisk_open(), "/", 1) < 0)
+    run_exit(RUN_USAGE);
+  myproc()->cwd = idup(root_fs.root);
+  struct disk *disk = ide_open();
+  if(disk)
+    mount_disk(disk);
+}
+
+int
+fs_sync(void)
+{
+  return disk_fs.root ? log_sync(&disk_fs) : 0;
+}
+
+void
+fs_shutdown(void)
+{
+  if(!disk_fs.root)
+    return;
+  log_close(&disk_fs);
+  orphans_free_all(&disk_fs);
+  log_sync(&disk_fs);
+}

@@ -1,0 +1,327 @@
+// sysfile.c: the system calls about files. They fetch and check arguments, and kernel/fs/ does
+// the work. A process's descriptors and directory are its own, so they need no lock.
+#include "kernel/fs/file.h"
+#include "kernel/fs/path.h"
+#include "kernel/proc/proc.h"
+#include "kernel/sys/syscall.h"
+#include "lib/abi/errno.h"
+
+int
+argfd(int n, int *fd, struct file **f)
+{
+  int number, error = argint(n, &number);
+  if(error < 0)
+    return error;
+  if(number < 0 || number >= NOFILE || !(*f = myproc()->ofile[number]))
+    return -EBADF;
+  if(fd)
+    *fd = number;
+  return 0;
+}
+
+// The lowest descriptor that is free, from first on.
+static int
+free_fd(int first)
+{
+  for(int fd = first; fd < NOFILE; fd++)
+    if(!myproc()->ofile[fd])
+      return fd;
+  return -EMFILE;
+}
+
+// Arguments n and n + 1: an address, and a count of at least 0.
+static int
+argspan(int n, uaddr_t *address, int *count)
+{
+  int error = argaddr(n, address);
+  if(error || (error = argint(n + 1, count)) < 0)
+    return error;
+  return *count < 0 ? -EINVAL : 0;
+}
+
+// Argument n, a path, as a reference to what find makes of it.
+static int
+arginode(int n, int (*find)(const char *, struct inode **), struct inode **ip)
+{
+  char path[MAXPATH];
+  int error = argstr(n, path, sizeof(path));
+  return error < 0 ? error : find(path, ip);
+}
+
+// Copy a result to where argument n points.
+static int
+give(int n, const void *result, size_t size)
+{
+  uaddr_t address;
+  int error = argaddr(n, &address);
+  return error ? error : copyout(address, result, size);
+}
+
+// Descriptors
+
+BUILTIN_SYSCALL(open)
+{
+  char path[MAXPATH];
+  int flags, error, fd = free_fd(0);
+  if((error = argstr(0, path, sizeof(path))) < 0 || (error = argint(1, &flags)) < 0)
+    return error;
+  if(fd >= 0 && (error = file_open(path, flags, &myproc()->ofile[fd])) < 0)
+    return error;
+  return fd;
+}
+
+BUILTIN_SYSCALL(pipe)
+{
+  struct file *reader, *writer;
+  int fds[2] = { free_fd(0) };
+  if(fds[0] < 0 || (fds[1] = free_fd(fds[0] + 1)) < 0)
+    return -EMFILE;
+  int error = give(0, fds, sizeof(fds));
+  if(error || (error = file_open_pipe(&reader, &writer)) < 0)
+    return error;
+  myproc()->ofile[fds[0]] = reader;
+  myproc()->ofile[fds[1]] = writer;
+  return 0;
+}
+
+BUILTIN_SYSCALL(close)
+{
+  struct file *f;
+  int fd, error = argfd(0, &fd, &f);
+  if(error >= 0)
+    file_replace(&myproc()->ofile[fd], NULL);
+  return error;
+}
+
+BUILTIN_SYSCALL(dup)
+{
+  struct file *f;
+  int error = argfd(0, NULL, &f), fd = error < 0 ? error : free_fd(0);
+  if(fd >= 0)
+    myproc()->ofile[fd] = filedup(f);
+  return fd;
+}
+
+BUILTIN_SYSCALL(dup2)
+{
+  struct file *f;
+  int fd, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argint(1, &fd)) < 0)
+    return error;
+  if(fd < 0 || fd >= NOFILE)
+    return -EBADF;
+  file_replace(&myproc()->ofile[fd], filedup(f));
+  return fd;
+}
+
+// Open files
+
+BUILTIN_SYSCALL(read)
+{
+  struct file *f;
+  uaddr_t dst;
+  int n, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argspan(1, &dst, &n)) < 0 ||
+     (error = user_check(dst, n, true)) < 0)
+    return error;
+  return fileread(f, dst, n);
+}
+
+BUILTIN_SYSCALL(write)
+{
+  struct file *f;
+  uaddr_t src;
+  int n, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argspan(1, &src, &n)) < 0 ||
+     (error = user_check(src, n, false)) < 0)
+    return error;
+  return filewrite(f, src, n);
+}
+
+BUILTIN_SYSCALL(getdents)
+{
+  struct file *f;
+  uaddr_t dst;
+  int room, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argspan(1, &dst, &room)) < 0)
+    return error;
+  return file_getdents(f, dst, room);
+}
+
+BUILTIN_SYSCALL(lseek)
+{
+  struct file *f;
+  int offset, whence, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argint(1, &offset)) < 0 ||
+     (error = argint(2, &whence)) < 0)
+    return error;
+  return fileseek(f, offset, whence);
+}
+
+BUILTIN_SYSCALL(ftruncate)
+{
+  struct file *f;
+  int size, error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = argint(1, &size)) < 0)
+    return error;
+  return filetruncate(f, size);
+}
+
+BUILTIN_SYSCALL(fstat)
+{
+  struct file *f;
+  struct stat st;
+  int error;
+  if((error = argfd(0, NULL, &f)) < 0 || (error = filestat(f, &st)) < 0)
+    return error;
+  return give(1, &st, sizeof(st));
+}
+
+// Names
+
+static int
+create_at_argument(short type, int major, int minor)
+{
+  char path[MAXPATH];
+  struct inode *ip = NULL;
+  int error = argstr(0, path, sizeof(path));
+  if(!error)
+    error = fs_create(path, type, (uint16_t)major, (uint16_t)minor, &ip);
+  iput(ip);
+  return error;
+}
+
+BUILTIN_SYSCALL(mkdir)
+{
+  return create_at_argument(T_DIR, 0, 0);
+}
+
+BUILTIN_SYSCALL(mknod)
+{
+  int major, minor, error;
+  if((error = argint(1, &major)) < 0 || (error = argint(2, &minor)) < 0)
+    return error;
+  return create_at_argument(T_DEV, major, minor);
+}
+
+// A path takes a quarter of the kernel stack, so link and rename fetch one at a time.
+BUILTIN_SYSCALL(link)
+{
+  char path[MAXPATH];
+  struct inode *ip;
+  int error = argstr(0, path, sizeof(path));
+  if(error || (error = namei_nofollow(path, &ip)) < 0)
+    return error;
+  if((error = argstr(1, path, sizeof(path))) == 0)
+    error = fs_link(ip, path);
+  iput(ip);
+  return error;
+}
+
+BUILTIN_SYSCALL(rename)
+{
+  char path[MAXPATH], name[NAME_MAX + 1];
+  struct inode *dp;
+  int error = argstr(0, path, sizeof(path));
+  if(error || (error = nameiparent(path, &dp, name)) < 0)
+    return error;
+  if((error = argstr(1, path, sizeof(path))) == 0)
+    error = fs_rename(dp, name, path);
+  iput(dp);
+  return error;
+}
+
+BUILTIN_SYSCALL(unlink)
+{
+  char path[MAXPATH];
+  int error = argstr(0, path, sizeof(path));
+  return error ? error : fs_unlink(path);
+}
+
+BUILTIN_SYSCALL(chdir)
+{
+  struct inode *ip, *old = myproc()->cwd;
+  int error = arginode(0, namei, &ip);
+  if(error < 0)
+    return error;
+  if(ip->type != T_DIR) {
+    iput(ip);
+    return -ENOTDIR;
+  }
+  myproc()->cwd = ip;
+  iput(old);
+  return 0;
+}
+
+BUILTIN_SYSCALL(getcwd)
+{
+  char path[MAXPATH];
+  uaddr_t dst;
+  int size, error = argspan(0, &dst, &size);
+  if(error < 0)
+    return error;
+  size = MIN(size, MAXPATH);
+  int start = ipath(myproc()->cwd, path, size);
+  if(start < 0)
+    return start;
+  error = copyout(dst, path + start, size - start);
+  return error ? error : size - start - 1;
+}
+
+static int
+stat_argument(int (*find)(const char *, struct inode **))
+{
+  struct inode *ip;
+  struct stat st;
+  int error = arginode(0, find, &ip);
+  if(error < 0)
+    return error;
+  ilock(ip);
+  stati(ip, &st);
+  iunlockput(ip);
+  return give(1, &st, sizeof(st));
+}
+
+BUILTIN_SYSCALL(stat)
+{
+  return stat_argument(namei);
+}
+
+BUILTIN_SYSCALL(lstat)
+{
+  return stat_argument(namei_nofollow);
+}
+
+BUILTIN_SYSCALL(readlink)
+{
+  struct inode *ip;
+  uaddr_t dst;
+  int size, result;
+  if((result = argspan(1, &dst, &size)) < 0 || (result = arginode(0, namei_nofollow, &ip)) < 0)
+    return result;
+  result = ip->type == T_SYMLINK ? ireadlink(ip, true, dst, size) : -EINVAL;
+  iput(ip);
+  return result;
+}
+
+// Whole file systems
+
+BUILTIN_SYSCALL(statfs)
+{
+  struct inode *ip;
+  int error = arginode(0, namei, &ip);
+  if(error < 0)
+    return error;
+  struct fs *fs = ip->fs;
+  iput(ip);
+  acquiresleep(&fs->super_lock);
+  struct statfs st = { fs->block_size, fs->super.blocks_count, fs->super.free[BLOCKS],
+                       fs->super.inodes_count, fs->super.free[INODES] };
+  releasesleep(&fs->super_lock);
+  return give(1, &st, sizeof(st));
+}
+
+BUILTIN_SYSCALL(sync)
+{
+  return fs_sync();
+}
