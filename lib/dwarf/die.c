@@ -14,16 +14,36 @@ enum {
   ENDS_IN_SIBLING = 4,  // its last four bytes say where its children end, as gcc has it
 };
 
+enum varying { NO_VALUE, A_NUMBER, A_BLOCK };
+
+#define BEFORE_MAX 7
+
+static enum varying
+how_it_varies(uint32_t form)
+{
+  if(form == DW_FORM_exprloc)
+    return A_BLOCK;
+  return dwarf_form_is_leb(form) ? A_NUMBER : NO_VALUE;
+}
+
 // Read the abbreviation at c, after its code.
 static HOT bool
 summarize(struct dwarf_unit *unit, struct cursor *c, struct dwarf_abbrev *abbrev)
 {
   uint32_t offset = cursor_offset(c, unit->dwarf->abbrev) - unit->abbrevs;
-  uint32_t size = 0, before = cursor_left(c);
+  uint32_t size = 0, before = 0, left = cursor_left(c);
+  enum varying varying = NO_VALUE;
   cursor_uleb(c);
   uint32_t flags = cursor_u8(c) ? HAS_CHILDREN : 0;
   for(uint32_t name, form; (form = dwarf_read_spec(c, &name)) != 0;) {
-    size += dwarf_form_size(form);
+    uint32_t form_size = dwarf_form_size(form);
+    if(unlikely(form_size == DWARF_VARYING) && !varying && size <= BEFORE_MAX &&
+       how_it_varies(form)) {
+      varying = how_it_varies(form);
+      before = size;
+      size = form_size = 0;
+    }
+    size += form_size;
     if(unlikely(form == DW_FORM_implicit_const))
       cursor_sleb(c);
     else if(unlikely(name == DW_AT_low_pc || name == DW_AT_ranges))
@@ -32,8 +52,9 @@ summarize(struct dwarf_unit *unit, struct cursor *c, struct dwarf_abbrev *abbrev
             *c->at == 0)
       flags |= ENDS_IN_SIBLING;
   }
-  *abbrev = (struct dwarf_abbrev){ (uint16_t)offset, MIN(size, DWARF_VARYING), (uint8_t)flags };
-  return dwarf_burn(unit, (before - cursor_left(c)) / 2) && !c->failed && offset <= UINT16_MAX;
+  *abbrev =
+      (struct dwarf_abbrev){ (uint16_t)offset, MIN(size, DWARF_VARYING), flags, varying, before };
+  return dwarf_burn(unit, (left - cursor_left(c)) / 2) && !c->failed && offset <= UINT16_MAX;
 }
 
 // Compilers number abbreviations 1, 2, 3..., and the index grows for as long as that holds.
@@ -86,10 +107,19 @@ skip_varying_values(struct dwarf_unit *unit, const uint8_t *at, const uint8_t *e
 static HOT void
 skip_values(struct dwarf_unit *unit, struct cursor *c, const struct dwarf_abbrev *abbrev)
 {
-  if(likely(abbrev->size != DWARF_VARYING))
-    cursor_skip(c, abbrev->size);
-  else if(!(c->at = skip_varying_values(unit, c->at, c->end, abbrev)))
-    cursor_fail(c);
+  if(unlikely(abbrev->size == DWARF_VARYING)) {
+    c->at = skip_varying_values(unit, c->at, c->end, abbrev);
+    if(!c->at)
+      cursor_fail(c);
+    return;
+  }
+  if(abbrev->varying != NO_VALUE) {
+    cursor_skip(c, abbrev->before);
+    uint32_t number = cursor_uleb(c);
+    if(abbrev->varying == A_BLOCK)
+      cursor_skip(c, number);
+  }
+  cursor_skip(c, abbrev->size);
 }
 
 // The offset of the first later sibling of an entry that has all of some flags, or else 0.

@@ -30,8 +30,9 @@ struct dwarf_unit {
   uint32_t abbrev_next;   // offset of the first that is not
   struct dwarf_abbrev {
     uint16_t offset;  // of its tag, from abbrevs
-    uint8_t size;     // of an entry's attributes, if that is fixed
-    uint8_t flags;
+    // An entry's values are `before` bytes, one value of varying size (or none) and `size` bytes.
+    uint8_t size;  // 255 if they are not that simple
+    uint8_t flags : 3, varying : 2, before : 3;
   } abbrev[DWARF_QUICK_ABBREVS];
 };
 

@@ -184,20 +184,12 @@ void
 dwarf_skip_varying_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form)
 {
   struct dwarf_value unused;
-  switch(form) {
-  case DW_FORM_exprloc:
+  if(form == DW_FORM_exprloc)
     cursor_skip(c, cursor_uleb(c));
-    break;
-  case DW_FORM_udata:
-  case DW_FORM_sdata:
-  case DW_FORM_addrx:
-  case DW_FORM_loclistx:
-  case DW_FORM_rnglistx:
+  else if(dwarf_form_is_leb(form))
     cursor_uleb(c);
-    break;
-  default:  // slower, as it works out what the value means
+  else  // slower, as it works out what the value means
     dwarf_read_form(unit, c, form, &unused);
-  }
 }
 
 void

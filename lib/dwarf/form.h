@@ -52,6 +52,15 @@ dwarf_form_size(uint32_t form)
   return likely(form < DWARF_SIZED_FORMS) ? dwarf_form_sizes[form] : DWARF_VARYING;
 }
 
+// Whether a value is just one LEB128 number.
+static HOT bool
+dwarf_form_is_leb(uint32_t form)
+{
+  return form == DW_FORM_udata || form == DW_FORM_sdata || form == DW_FORM_addrx ||
+         form == DW_FORM_loclistx || form == DW_FORM_rnglistx || form == DW_FORM_strx ||
+         form == DW_FORM_ref_udata;
+}
+
 // Read a value of any form but DW_FORM_implicit_const, following indexes into other sections.
 void dwarf_read_form(struct dwarf_unit *unit, struct cursor *c, uint32_t form,
                      struct dwarf_value *value);

@@ -154,7 +154,7 @@ find_row(struct dwarf_unit *unit, struct machine *m, uint32_t pc, struct row *fo
   for(start_sequence(m); next_row(m); start_sequence(m)) {
     bool possible = m->row.address <= pc && dwarf_kept(unit->dwarf, m->row.address);
     while(!m->end_sequence) {
-      *found = m->row;
+      copy_words(found, &m->row, sizeof(*found));
       if(!next_row(m))
         return false;
       if(m->row.address > pc && possible)
