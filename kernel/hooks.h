@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "kernel/sync/callers.h"
 #include "lib/macros.h"
 
 struct proc;
@@ -25,6 +26,9 @@ NORETURN void hook_bad_free(void *address, bool twice);
 void hook_sleep(struct proc *p);
 void hook_wakeup(const void *chan, bool woke_someone);
 void hook_all_idle(void);
+
+// getcallerpcs() for a kernel that is built with FRAME_POINTERS=0.
+void hook_unwind_callers(void *frame, uint32_t pcs[NCALLERS]);
 
 // The run is about to end. Lets a report on another CPU finish, and stops the others for good.
 void hook_power_off(void);

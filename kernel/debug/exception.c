@@ -4,13 +4,13 @@
 #include "kernel/arch/mmu.h"
 #include "kernel/arch/trap.h"
 #include "kernel/mm/layout.h"
-#include "lib/format.h"
 
 enum { FAULT_USER = 4 };
 
 static const char *const names[] = {
   [T_DIVIDE] = "division by zero, or a quotient that overflows",
   [T_DEBUG] = "debug trap",
+  [T_NMI] = "NMI",
   [T_BRKPT] = "breakpoint",
   [4] = "overflow trap",
   [5] = "bound range exceeded",
@@ -21,9 +21,15 @@ static const char *const names[] = {
   [11] = "segment not present",
   [12] = "stack segment fault",
   [T_GPFLT] = "general protection fault",
+  [T_PGFLT] = "page fault",
   [T_FPERR] = "floating-point error",
   [17] = "misaligned access",
   [18] = "machine check",
+  [T_TIMER] = "timer interrupt",
+  [T_WAKE] = "wake-up interrupt",
+  [T_FLUSH_TLB] = "TLB flush interrupt",
+  [T_SPURIOUS] = "spurious interrupt",
+  [T_SYSCALL] = "system call",
 };
 
 static void
@@ -49,13 +55,22 @@ describe_page_fault(struct sink *out, const struct exception *e)
 }
 
 void
+format_trap_name(struct sink *out, uint32_t trapno)
+{
+  if(trapno < NELEM(names) && names[trapno])
+    format(out, "%s", names[trapno]);
+  else if(trapno >= T_IRQ0 && trapno < T_TIMER)
+    format(out, "interrupt from IRQ %u", trapno - T_IRQ0);
+  else
+    format(out, "unexpected trap %u", trapno);
+}
+
+void
 exception_describe(const struct exception *e, char text[EXCEPTION_TEXT_SIZE])
 {
   struct string_sink out = string_sink(text, EXCEPTION_TEXT_SIZE);
   if(e->trapno == T_PGFLT)
     describe_page_fault(&out.sink, e);
-  else if(e->trapno < NELEM(names) && names[e->trapno])
-    format(&out.sink, "%s", names[e->trapno]);
   else
-    format(&out.sink, "unexpected trap %u", e->trapno);
+    format_trap_name(&out.sink, e->trapno);
 }

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "lib/format.h"
+
 #define EXCEPTION_TEXT_SIZE 96
 
 struct exception {
@@ -12,3 +14,6 @@ struct exception {
 };
 
 void exception_describe(const struct exception *e, char text[EXCEPTION_TEXT_SIZE]);
+
+// Any trap by its number alone, such as "page fault" or "timer interrupt".
+void format_trap_name(struct sink *out, uint32_t trapno);

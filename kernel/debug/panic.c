@@ -3,10 +3,10 @@
 
 #include "kernel/debug/exception.h"
 #include "kernel/debug/freed.h"
+#include "kernel/debug/overflow.h"
 #include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
 #include "kernel/hooks.h"
-#include "kernel/printf.h"
 #include "kernel/scenario.h"
 
 static void
@@ -16,7 +16,7 @@ describe_panic(void *argument)
   if(stop_depth() > 1)
     report_failed("it panicked");
   report_vbegin(REPORT_PANIC, message->fmt, message->args);
-  report_task(myproc(), "panicked at");
+  report_cpu(mycpu(), TRACE_CALLER, "panicked at");
   report_end();
 }
 
@@ -36,6 +36,7 @@ describe_fault(void *exception)
   exception_describe(exception, text);
   if(stop_depth() > 1)
     report_failed(text);
+  overflow_report_fault(exception);
   freed_report_fault(exception);
   report_begin(REPORT_FAULT, "%s", text);
   report_cpu(mycpu(), TRACE_EXACT, "faulted at");
@@ -60,19 +61,10 @@ hook_double_fault(void)
   halt_forever();
 }
 
-void
-hook_user_fault(struct trapframe *tf)
-{
-  struct proc *p = myproc();
-  char text[EXCEPTION_TEXT_SIZE];
-  exception_describe(&(struct exception){ tf->trapno, tf->err, p->fault_address, tf->eip }, text);
-  cprintf("%s (pid %d): killed: %s, at %#x\n", p->name, p->pid, text, tf->eip);
-}
-
 static void
 print_own_stack(void *unused UNUSED)
 {
-  report_stack(stopped_at(mycpu()), TRACE_FOLDED);
+  report_stack(stopped_at(mycpu()), TRACE_CALLER);
 }
 
 void

@@ -8,9 +8,11 @@ registers_at_trap(const struct trapframe *tf)
 {
   // A trap in the kernel stays on its stack, whose top was where the frame now ends.
   uint32_t esp = from_user(tf) ? tf->esp : (uintptr_t)&tf->esp;
+  uint16_t marks =
+      !from_user(tf) ? 0 : REGS_USER_MODE | (tf->trapno == T_SYSCALL ? REGS_SYSTEM_CALL : 0);
   return (struct dwarf_regs){
     .value = { tf->eax, tf->ecx, tf->edx, tf->ebx, esp, tf->ebp, tf->esi, tf->edi, tf->eip },
-    .known = DW_ALL_REGS,
+    .known = DW_ALL_REGS | marks,
     .interrupted = true,
   };
 }

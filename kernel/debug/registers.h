@@ -6,6 +6,9 @@
 #include "kernel/arch/trap.h"
 #include "lib/dwarf/machine.h"
 
+// Marks that registers_at_trap() adds to the bits of known.
+enum { REGS_USER_MODE = 1 << 15, REGS_SYSTEM_CALL = 1 << 14 };
+
 // The caller's registers at this call. They are good until the caller returns.
 void registers_here(struct dwarf_regs *regs);
 

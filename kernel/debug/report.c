@@ -174,7 +174,11 @@ void
 report_stack(const struct dwarf_regs *regs, enum trace_start start)
 {
   struct trace_output out = output();
-  trace_stack(&out, regs, start);
+  const struct proc *task = NULL;
+  for_each_cpu(c)
+    if(regs == stopped_at(c))
+      task = c->proc;
+  trace_stack(&out, task, regs, start);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "kernel/arch/lapic.h"
 #include "kernel/arch/x86.h"
 #include "kernel/debug/registers.h"
+#include "kernel/proc/proc.h"
 
 enum { SPARE_STACKS = 3, SPARE_STACK_SIZE = 16384, PATIENCE = 1 << 25 };
 
@@ -97,6 +98,20 @@ const struct dwarf_regs *
 stopped_at(const struct cpu *c)
 {
   return places[c->id];
+}
+
+bool
+stopped_task_at(const struct proc *p, struct dwarf_regs *regs)
+{
+  for_each_cpu(c) {
+    if(c->proc == p) {
+      if(places[c->id])
+        *regs = *places[c->id];
+      return places[c->id] != NULL;
+    }
+  }
+  *regs = registers_at_switch(p->context);
+  return true;
 }
 
 const struct dwarf_regs *

@@ -17,6 +17,9 @@ int stop_depth(void);
 // Inside inspect: where a CPU stopped, or NULL if it did not answer.
 const struct dwarf_regs *stopped_at(const struct cpu *c);
 
+// The same for a task, running or not. False if it is on a CPU that did not answer.
+bool stopped_task_at(const struct proc *p, struct dwarf_regs *regs);
+
 // Inside a failed inspect's successor: where that one failed.
 const struct dwarf_regs *stopped_again_at(void);
 

@@ -1,164 +1,304 @@
-// trace.c: from registers or recorded addresses to lines "#N function at path:line".
+// trace.c: chooses which frames to show. It folds away the machinery on top, the code that starts
+// a thread at the bottom, and recursion in between.
 #include "kernel/debug/trace.h"
 
-#include "kernel/debug/image.h"
-#include "kernel/debug/peek.h"
-#include "kernel/mm/layout.h"
-#include "lib/dwarf/frames.h"
+#include "kernel/debug/trace/print.h"
+#include "kernel/debug/trace/program.h"
+#include "kernel/debug/trace/trampoline.h"
 #include "lib/string.h"
 
-enum { MAX_STEPS = 4096 };
-
-// Code that the reader called into, to take a lock, wait or give up. Folded at the top of a trace.
-static const char *const machinery[] = {
-  "kernel/sync/",        "kernel/debug/",         "kernel/arch/x86.h", "kernel/arch/swtch.S",
-  "kernel/proc/sched.c", "kernel/proc/kthread.c", "lib/list.h",
+enum {
+  LONGEST_CYCLE = 24,  // calls, in a recursion that is folded
+  WORTH_FOLDING = 8,   // calls
+  HEAD_LINES = 48,     // past this many frames, only the last TAIL_CALLS are shown
+  TAIL_CALLS = 12,
+  USER_BACKTRACE_CALLS = 2,  // the C library's backtrace(), and its system call stub
 };
 
-// Code that only starts a thread. Left out at the bottom.
-static const char *const starters[] = { "kthread_main", "kthread_start", "run_body",
-                                        "run_body_and_exit" };
+// Code that the reader called into, to take a lock, wait or give up. The first match counts.
+static const struct {
+  const char *path;
+  enum trace_start folded_from;
+} machinery[] = {
+  { "kernel/debug/stop.c", TRACE_CALLER }, { "kernel/debug/panic.c", TRACE_CALLER },
+  { "kernel/debug/", TRACE_LOCKER },       { "kernel/probe/", TRACE_LOCKER },
+  { "kernel/sync/", TRACE_LOCKER },        { "kernel/arch/x86.h", TRACE_LOCKER },
+  { "lib/list.h", TRACE_LOCKER },          { "kernel/arch/swtch.S", TRACE_FOLDED },
+  { "kernel/proc/sched.c", TRACE_FOLDED }, { "kernel/proc/kthread.c", TRACE_FOLDED },
+};
 
-struct printer {
-  const struct trace_output *out;
-  bool folding;
+// The functions of kernel/proc/ that only start a thread.
+static const char *const starters[] = { "kthread_main", "run_body", "run_body_and_exit" };
+
+struct tracer {
+  struct printer print;
+  enum trace_start fold;
+  bool in_preemption;  // the frames up to the timer interrupt are machinery too
   bool reached_start;  // of the thread
-  int number;
+
+  // The last calls that were shown, and the number that each one's first frame had.
+  struct shown {
+    uint32_t pc, number;
+  } recent[LONGEST_CYCLE];
+  uint32_t count;
 };
 
 static bool
-is_machinery(const struct dwarf_frame *frame)
+is_under(const struct dwarf_frame *frame, const char *prefix)
 {
   char path[32];
   struct string_sink sink = string_sink(path, sizeof(path));
   dwarf_format_path(&sink.sink, &frame->place.path);
-  for(size_t i = 0; i < NELEM(machinery); i++)
-    if(strncmp(path, machinery[i], strlen(machinery[i])) == 0)
+  return strncmp(path, prefix, strlen(prefix)) == 0;
+}
+
+static bool
+is_named(const struct dwarf_frame *frame, const char *name)
+{
+  return frame->function && strcmp(frame->function, name) == 0;
+}
+
+static bool
+is_machinery(struct tracer *t, const struct step *step, const struct dwarf_frame *frame)
+{
+  if(t->fold == TRACE_EXACT || t->print.has_frames)
+    return false;
+  if(t->in_preemption || step->kind == STEP_GENERATED)
+    return t->fold >= TRACE_LOCKER;
+  for(size_t i = 0; i < NELEM(machinery); i++) {
+    if(t->fold >= machinery[i].folded_from && is_under(frame, machinery[i].path)) {
+      t->in_preemption = is_named(frame, "preempt");
       return true;
+    }
+  }
   return false;
 }
 
 static bool
 is_starter(const struct dwarf_frame *frame)
 {
-  for(size_t i = 0; frame->function && i < NELEM(starters); i++)
-    if(strcmp(frame->function, starters[i]) == 0)
-      return true;
+  for(size_t i = 0; i < NELEM(starters); i++)
+    if(is_named(frame, starters[i]))
+      return is_under(frame, "kernel/proc/");
   return false;
 }
 
+// One call is several frames if others were inlined into it.
 static void
-print_frame(struct printer *p, const struct dwarf_frame *frame, uint32_t pc)
-{
-  const char *function = frame->function ? frame->function : "??";
-  struct sink *text = p->out->text;
-  format(text, "  #%d %s", p->number++, function);
-  if(frame->place.path.name) {
-    format(text, " at ");
-    dwarf_format_path(text, &frame->place.path);
-    format(text, ":%u\n", frame->place.line);
-  } else {
-    format(text, " (no source line for address %#x)\n", pc);
-  }
-
-  struct json *json = p->out->json;
-  if(json) {
-    json_open_object(json, NULL);
-    json_string(json, "function", function);
-    dwarf_format_path(json_open_string(json, "file"), &frame->place.path);
-    json_close(json);
-    json_number(json, "line", frame->place.line);
-    json_number(json, "pc", pc);
-    json_close(json);
-  }
-}
-
-static void
-print_frames_at(struct printer *p, uint32_t pc)
+show_frames(struct tracer *t, struct space *space, const struct step *step)
 {
   struct dwarf_frames frames;
   struct dwarf_frame frame;
-  dwarf_frames_at(&frames, &kernel_image()->dwarf, pc);
-  while(dwarf_next_frame(&frames, &frame)) {
-    p->folding = p->folding && is_machinery(&frame);
-    p->reached_start = is_starter(&frame);
-    if(!p->folding && !p->reached_start)
-      print_frame(p, &frame, pc);
+  bool at_entry = step->kind == STEP_NESTED || step->kind == STEP_LOST;
+  dwarf_frames_at(&frames, &space->image->dwarf,
+                  step->kind == STEP_NESTED ? step->target : step->pc);
+  while(dwarf_next_frame(&frames, &frame) && !space_out_of_time(space)) {
+    if(step->kind == STEP_GENERATED || step->kind == STEP_WILD)
+      frame = (struct dwarf_frame){ .function = step->name };
+    if(!step->user) {
+      t->reached_start = is_starter(&frame);
+      if((t->reached_start && t->print.has_frames) || is_machinery(t, step, &frame) ||
+         (t->reached_start && t->fold > TRACE_LOCKER))
+        continue;
+    }
+    if(!(at_entry && frame.inlined))
+      print_frame(&t->print, space, step, &frames, &frame);
   }
 }
 
-static struct printer
-begin(const struct trace_output *out, enum trace_start start)
-{
-  if(out->json)
-    json_open_array(out->json, "frames");
-  return (struct printer){ .out = out, .folding = start == TRACE_FOLDED };
-}
-
-// cut is NULL, or why the trace is not whole.
 static void
-end(struct printer *p, const char *cut)
+show_step(struct tracer *t, struct walk *walk, const struct step *step)
 {
-  if(cut)
-    format(p->out->text, "  (trace cut: %s)\n", cut);
-  if(p->out->json)
-    json_close(p->out->json);
-  if(p->out->json && cut)
-    json_string(p->out->json, "cut", cut);
+  if(step->kind == STEP_SMASHED)
+    print_note(&t->print, "smashed", "its return address is 0x%x, which follows no call", step->pc);
+  else if(step->kind != STEP_GLUE || (t->fold == TRACE_EXACT && !t->print.has_frames))
+    show_frames(t, walk_space(walk, step), step);
+
+  if(step->crossing != CROSS_NOTHING)
+    t->in_preemption = false;
+  if(t->print.has_frames || step->crossing == CROSS_TRAP_FROM_USER)
+    print_crossing(&t->print, step, walk->task);
 }
 
-static bool
-read_kernel(struct dwarf_memory *memory UNUSED, uint32_t address, void *to, size_t size)
+static const struct shown *
+shown_before(const struct tracer *t, uint32_t back)
 {
-  return peek(to, address, size);
+  return &t->recent[(t->count - back) % LONGEST_CYCLE];
+}
+
+// Move the walk past as many whole repeats of the last length calls as there are.
+static uint32_t
+skip_repeats(const struct tracer *t, struct walk *walk, uint32_t length)
+{
+  struct step step;
+  for(uint32_t repeats = 0;; repeats++) {
+    struct position cycle_start = walk->at;
+    for(uint32_t back = length; back > 0; back--) {
+      if(!walk_next(walk, &step) || step.pc != shown_before(t, back)->pc) {
+        walk->at = cycle_start;
+        return repeats;
+      }
+    }
+  }
+}
+
+// next_pc is that of the step that the walk is about to take.
+static bool
+fold_recursion(struct tracer *t, struct walk *walk, uint32_t next_pc)
+{
+  struct position start = walk->at;
+  for(uint32_t length = 1; length <= MIN(t->count, LONGEST_CYCLE); length++) {
+    if(shown_before(t, length)->pc != next_pc)
+      continue;
+    uint32_t repeats = skip_repeats(t, walk, length);
+    uint32_t first = shown_before(t, length)->number, frames = t->print.number - first;
+    if(repeats >= 2 && repeats * length >= WORTH_FOLDING && frames > 0) {
+      if(frames == 1)
+        print_note(&t->print, "repeated", "#%u repeated %u times", first, repeats);
+      else
+        print_note(&t->print, "repeated", "#%u to #%u repeated %u times", first, first + frames - 1,
+                   repeats);
+      t->print.number += repeats * frames;
+      t->count = 0;
+      return true;
+    }
+    walk->at = start;
+  }
+  return false;
+}
+
+// Recursion with no pattern, such as a parser's, still has to fit on a screen or two.
+static void
+skip_to_tail(struct tracer *t, struct walk *walk)
+{
+  struct position start = walk->at;
+  struct step step;
+  uint32_t left = 0;
+  while(walk_next(walk, &step))
+    left++;
+  walk->at = start;
+  if(left < TAIL_CALLS + WORTH_FOLDING)
+    return;
+  for(uint32_t i = TAIL_CALLS; i < left; i++)
+    walk_next(walk, &step);
+  print_note(&t->print, "left_out", "%u calls left out", left - TAIL_CALLS);
+  t->print.number += left - TAIL_CALLS;
+  t->count = 0;
+}
+
+static void
+show_walk(struct tracer *t, struct walk *walk)
+{
+  struct step step;
+  if(walk->at.user && t->fold == TRACE_CALLER)
+    for(int i = 0; i < USER_BACKTRACE_CALLS; i++)
+      walk_next(walk, &step);
+
+  uint32_t lines = 0;
+  for(struct position before = walk->at; walk_next(walk, &step); before = walk->at) {
+    struct position after = walk->at;
+    walk->at = before;
+    if(fold_recursion(t, walk, step.pc))
+      continue;
+    walk->at = after;
+
+    uint32_t number = t->print.number;
+    show_step(t, walk, &step);
+    if(t->print.has_frames)
+      t->recent[t->count++ % LONGEST_CYCLE] = (struct shown){ step.pc, number };
+    bool had_room = lines < HEAD_LINES;
+    lines += t->print.number - number;
+    if(had_room && lines >= HEAD_LINES)
+      skip_to_tail(t, walk);
+  }
 }
 
 void
-trace_stack(const struct trace_output *out, const struct dwarf_regs *top, enum trace_start start)
+trace_process(const struct trace_output *out, const struct proc *task, const struct image *program,
+              const struct dwarf_regs *regs, enum trace_start start)
 {
-  struct printer p = begin(out, start);
-  struct dwarf_memory memory = { .read = read_kernel };
-  struct dwarf_regs regs = *top;
-  enum unwind_status status = UNWIND_OK;
-  for(int steps = 0; status == UNWIND_OK && steps < MAX_STEPS; steps++) {
-    uint32_t cfa;
-    if(regs.value[DW_ESP] < KERNBASE) {
-      format(out->text, "  (in user mode at %#x)\n", regs.value[DW_EIP]);
-      status = UNWIND_END;
+  struct tracer t = { .fold = start };
+  struct walk walk;
+  print_begin(&t.print, out);
+  for(;; t.fold--) {
+    walk_begin(&walk, task, regs);
+    walk.program = program;
+    if(walk.at.user && start >= TRACE_LOCKER)
+      format(out->text, "  --- in user program \"%.*s\" ---\n", PROC_NAME_SIZE, task->name);
+    show_walk(&t, &walk);
+    if(t.print.has_frames || walk.at.user || t.fold == TRACE_EXACT)
       break;
-    }
-    print_frames_at(&p, dwarf_frame_pc(&regs));
-    status = unwind_step(&kernel_image()->unwind, &memory, &regs, &cfa);
   }
-  end(&p, status == UNWIND_END  ? NULL
-          : status == UNWIND_OK ? "too many frames"
-                                : unwind_status_text(status));
+  if(walk.at.user && !walk.user.image && walk.task->pgdir)
+    print_note(&t.print, "user_pc", "at user address 0x%x", walk.at.regs.value[DW_EIP]);
+  print_end(&t.print, walk.at.cut);
 }
 
-// A walk by frame pointers ends of its own accord at a thread's start or at a trap.
-static bool
-ends_a_walk(uint32_t pc)
+void
+trace_stack(const struct trace_output *out, const struct proc *task, const struct dwarf_regs *regs,
+            enum trace_start start)
 {
+  trace_process(out, task, NULL, regs, start);
+}
+
+// A frame of which only the address is left.
+static void
+show_address(struct tracer *t, struct space *space, uint32_t pc)
+{
+  struct step step = { .user = space->process, .pc = pc };
   struct unwind_rule rule;
-  return unwind_find_rule(&kernel_image()->unwind, pc, &rule) == UNWIND_OK &&
-         (rule.signal_frame || rule.how[DW_EIP] == UNWIND_UNDEFINED);
+  if(!step.user && !image_has_code_at(space->image, pc) &&
+     (step.name = generated_code_at(pc, &rule)))
+    step.kind = STEP_GENERATED;
+  show_frames(t, space, &step);
 }
 
-static bool
-in_kernel_text(uint32_t pc)
+// Returns NULL, or why the list is not whole.
+static const char *
+show_callers(struct tracer *t, const uint32_t pcs[NCALLERS])
 {
-  return pc > (uintptr_t)kernel_begin && pc <= (uintptr_t)text_end;
+  struct space kernel;
+  struct unwind_rule rule;
+  space_of_kernel(&kernel, 0);
+  for(int i = 0; i < NCALLERS; i++) {
+    uint32_t pc = probe_real_pc(pcs[i]) - 1;
+    if(!image_has_code_at(kernel.image, pc) && !generated_code_at(pc, &rule))
+      return t->reached_start ? NULL
+             : FRAME_POINTERS ? "the chain of saved %ebp is broken"
+                              : "the callers could not be unwound";
+    if(is_glue(kernel.image, pc))
+      return NULL;  // the record ends at a thread's start or at a trap
+    show_address(t, &kernel, pc);
+  }
+  return t->reached_start ? NULL : "only 10 callers are recorded";
 }
 
 void
 trace_callers(const struct trace_output *out, const uint32_t pcs[NCALLERS])
 {
-  struct printer p = begin(out, TRACE_FOLDED);
-  int n = 0;
-  for(; n < NCALLERS && in_kernel_text(pcs[n]); n++)
-    print_frames_at(&p, pcs[n] - 1);
-  if(n > 0 && (p.reached_start || ends_a_walk(pcs[n - 1] - 1)))
-    end(&p, NULL);
+  struct tracer t = { .fold = TRACE_FOLDED };
+  print_begin(&t.print, out);
+  const char *cut = show_callers(&t, pcs);
+  while(!t.print.has_frames && t.fold-- > TRACE_EXACT) {
+    t.in_preemption = false;
+    show_callers(&t, pcs);
+  }
+  print_end(&t.print, cut);
+}
+
+void
+trace_pcs(const struct trace_output *out, const struct proc *task, const uint32_t *pcs, int count)
+{
+  struct tracer t = { .fold = TRACE_EXACT };
+  struct space space;
+  const struct image *program = NULL;
+  const char *cut = task ? program_peek(task, &program) : NULL;
+  if(task)
+    space_of_process(&space, task, program);
   else
-    end(&p, n == NCALLERS ? "only 10 callers are recorded" : "the chain of saved %ebp is broken");
+    space_of_kernel(&space, 0);
+  print_begin(&t.print, out);
+  for(int i = 0; i < count && !cut; i++)
+    show_address(&t, &space, pcs[i]);
+  print_end(&t.print, cut);
 }

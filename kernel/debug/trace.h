@@ -1,4 +1,5 @@
 // trace.h: printing call traces. No heap, no lock, and every read of memory is checked.
+// The parts are in trace/; walk.h there gives the frames themselves.
 #pragma once
 
 #include "kernel/sync/callers.h"
@@ -6,19 +7,35 @@
 #include "lib/format.h"
 #include "lib/json.h"
 
+struct image;
+struct proc;
+
 struct trace_output {
   struct sink *text;
   struct json *json;  // or NULL. Its open object gets the field "frames", and "cut" if it is
 };
 
+// What to fold away on top. Less is folded if no frame would be left.
 enum trace_start {
-  TRACE_FOLDED,  // leave out the lock and report code on top, so that #0 is its caller
-  TRACE_EXACT,   // start at the very instruction, as for a fault
+  TRACE_EXACT,   // nothing: start at the very instruction, as for a fault
+  TRACE_CALLER,  // panic(), backtrace() and what they call
+  TRACE_LOCKER,  // and the locks and the rest of the debugger
+  TRACE_FOLDED,  // and the scheduler, so that #0 is the reader's own line
 };
 
-// Unwind a stack that is holding still.
-void trace_stack(const struct trace_output *out, const struct dwarf_regs *regs,
-                 enum trace_start start);
+// Unwind a stack that is holding still, and go on into the user program. task is whose stack it
+// is; it may be NULL unless regs are user mode's. The caller has interrupts off.
+void trace_stack(const struct trace_output *out, const struct proc *task,
+                 const struct dwarf_regs *regs, enum trace_start start);
+
+// The same with the task's program at hand, which needs no interrupts off if task is the caller.
+void trace_process(const struct trace_output *out, const struct proc *task,
+                   const struct image *program, const struct dwarf_regs *regs,
+                   enum trace_start start);
 
 // Print what getcallerpcs() recorded.
 void trace_callers(const struct trace_output *out, const uint32_t pcs[NCALLERS]);
+
+// Print what walk_pcs() stored. task is NULL for kernel frames. The caller has interrupts off.
+void trace_pcs(const struct trace_output *out, const struct proc *task, const uint32_t *pcs,
+               int count);

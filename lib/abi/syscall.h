@@ -70,4 +70,8 @@
 // Debugging, from 100. These are privileged: they can stop the kernel and show its memory.
 #define SYS_scenario 100  // (name): run a scenario; NULL lists them on the console
 
+// These two store a trace as snprintf would, and return its length. The first needs no privilege.
+#define SYS_stack_text 105       // (char *text, int size): from the caller's caller upward
+#define SYS_task_stack_text 106  // (int pid, char *text, int size): kernel and user frames
+
 #define NSYSCALL 128

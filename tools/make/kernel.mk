@@ -37,8 +37,13 @@ link_kernel = $(TARGET_LD) $(TARGET_LDFLAGS) -T linker.ld -o $@ $(filter %.o %.a
 build/obj/first-link.elf: $(KERNEL_INPUTS)
 	$(call step,LD) $(link_kernel)
 
-build/obj/kernel.debug: build/obj/first-link.elf
-	$(call step,DEBUG) $(OBJCOPY) --only-keep-debug $< $@
+build/obj/kernel.source: build/obj/first-link.elf tools/embed-source
+	$(call step,TEXT) tools/embed-source $@ boot kernel lib course/gallery \
+	  with/kernel with/include with/*.h
+
+build/obj/kernel.debug: build/obj/first-link.elf build/obj/kernel.source
+	$(call step,DEBUG) $(OBJCOPY) --only-keep-debug $< $@ && \
+	  $(OBJCOPY) --add-section .source=build/obj/kernel.source $@
 
 # Newer assemblers compress any section whose name starts with .debug_, so this one is named apart.
 build/obj/debug-data.o: build/obj/kernel.debug

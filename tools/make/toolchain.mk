@@ -25,13 +25,16 @@ OBJCOPY := $(CROSS)objcopy
 COMPILER_FLAGS := -fno-dse -fno-schedule-insns2 -gno-variable-location-views
 # Merging like code gives a call another's line, and splitting a function doubles its frame.
 COMPILER_FLAGS += -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf -fno-partial-inlining
+# A large frame touches each of its pages, so that it cannot step over a guard.
+COMPILER_FLAGS += -fstack-clash-protection
 else ifeq ($(TOOLCHAIN),clang)
 TARGET_CC := clang --target=i386-unknown-none-elf
 TARGET_LD := ld.lld
 TARGET_AR := llvm-ar
 OBJCOPY := llvm-objcopy
 COMPILER_FLAGS := -mllvm -enable-tail-merge=0 -mllvm -simplifycfg-sink-common=0 \
-  -mllvm -simplifycfg-hoist-common=0 -Wno-unused-command-line-argument
+  -mllvm -simplifycfg-hoist-common=0 -Wno-unused-command-line-argument \
+  -Xclang -fstack-clash-protection
 else
 $(error TOOLCHAIN is gcc or clang, not "$(TOOLCHAIN)")
 endif
