@@ -22,7 +22,7 @@ endif
 
 include tools/make/toolchain.mk
 include tools/make/kernel.mk
--include tools/make/user.mk
+include tools/make/user.mk
 include tools/make/root.mk
 include tools/make/host.mk
 include tools/make/tasks.mk

@@ -19,6 +19,12 @@ uart_init(uint16_t port)
 
 volatile bool uart_stalled;
 
+void
+uart_interrupt_on_input(uint16_t port)
+{
+  outb(port + INTERRUPTS, 0x01);
+}
+
 static void
 wait_for(uint16_t port, uint8_t status)
 {

@@ -12,6 +12,9 @@ extern volatile bool uart_stalled;
 
 void uart_init(uint16_t port);
 
+// From now on, raise the port's interrupt when a byte arrives.
+void uart_interrupt_on_input(uint16_t port);
+
 // Waits until the port has room.
 void uart_putc(uint16_t port, char c);
 

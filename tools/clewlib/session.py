@@ -59,6 +59,7 @@ class Session:
         self.started = self.last_heard = time.monotonic()
         self.give_up_at = float("inf")
         self.spoken = False  # input sent before the kernel has set up its UART would be lost
+        self.input_on_request = False
         self.channel_line = b""
         self.monitor_text = b""
 
@@ -79,7 +80,7 @@ class Session:
         writers = []
         if keyboard and keyboard.open and len(keyboard.pending) < qemu.PIPE_SIZE:
             readers.append(terminal.STDIN)
-        if keyboard and keyboard.pending and self.spoken:
+        if keyboard and keyboard.pending and self.takes_input():
             writers.append(machine.console.input)
         readable, writable, _ = select.select(readers, writers, [], 0.1)
         if keyboard and terminal.STDIN in readable:
@@ -99,6 +100,9 @@ class Session:
             self.monitor_text = self.monitor_text[-4096:] + text
             return bool(text)
         return True
+
+    def takes_input(self) -> bool:
+        return bool(self.outcome.named("input")) if self.input_on_request else self.spoken
 
     def read_guest(self) -> bool:
         text, data = (read_ready(port.output)
@@ -171,6 +175,10 @@ def write_report(file: TextIO, event: Event) -> None:
         print(json.dumps({k: v for k, v in event.items() if k != "event"}), file=file, flush=True)
 
 
+def input_is_piped(options: Options) -> bool:
+    return not (options.interactive or options.gdb or os.isatty(terminal.STDIN))
+
+
 def take_keyboard(stack: ExitStack, options: Options) -> Optional[terminal.Keyboard]:
     if os.isatty(terminal.STDIN):
         # In `clew run ... | less`, the keys are the pager's.
@@ -179,8 +187,7 @@ def take_keyboard(stack: ExitStack, options: Options) -> Optional[terminal.Keybo
         stack.enter_context(terminal.keys_passed_on(signals_too=options.interactive))
     if options.interactive:
         note(terminal.KEYS_HELP)
-    # Input arrives at the host's pace, so a counted run is not told the end of an empty one.
-    return terminal.Keyboard(escapes=options.interactive, send_end=not options.icount)
+    return terminal.Keyboard(escapes=options.interactive, piped=input_is_piped(options))
 
 
 def boot(images: build.Images, options: Options, words: dict[str, str], *,
@@ -188,6 +195,8 @@ def boot(images: build.Images, options: Options, words: dict[str, str], *,
          on_event: Callable[[Event], object] = lambda event: None,
          stdin: bool = False) -> Outcome:
     """Boot once. words go on the kernel's command line; stdin connects ours to the console."""
+    if stdin and input_is_piped(options):
+        words = {"piped": "1", **words}
     line = media.command_line({"channel": "1", **words}, options.boot)
     limit = options.timeout or (None if options.interactive or options.gdb else DEFAULT_TIMEOUT)
     with ExitStack() as stack:
@@ -204,6 +213,8 @@ def boot(images: build.Images, options: Options, words: dict[str, str], *,
             session.debugger = stack.enter_context(gdb.attached(machine, images))
         elif stdin:
             session.keyboard = take_keyboard(stack, options)
+            # Input arrives at the host's pace, which would disturb a count that does not need it.
+            session.input_on_request = options.icount and input_is_piped(options)
         session.relay()
         session.explain_end()
     return session.outcome

@@ -10,6 +10,7 @@ from clewlib.cleanup import guard
 
 STDIN, STDOUT = 0, 1
 CTRL_A, CTRL_D = b"\x01", b"\x04"
+PIPE_ESCAPE = b"\xff"  # see kernel/dev/console.c
 KEYS_HELP = "to quit, press Ctrl-A and then x; for the monitor, Ctrl-A and then b"
 
 
@@ -47,11 +48,14 @@ def keys_passed_on(*, signals_too: bool) -> Iterator[None]:
 
 
 class Keyboard:
-    """Standard input, as bytes for the guest. With escapes, Ctrl-A starts a key for the runner."""
+    """Standard input, as bytes for the guest. With escapes, Ctrl-A starts a key for the runner.
 
-    def __init__(self, *, escapes: bool, send_end: bool) -> None:
+    Piped input has an end that lasts. Other input ends with Ctrl-D, which only one read sees.
+    """
+
+    def __init__(self, *, escapes: bool, piped: bool) -> None:
         self.escapes = escapes
-        self.send_end = send_end
+        self.piped = piped
         self.open = True
         self.pending = b""
         self.escaped = False
@@ -64,10 +68,14 @@ class Keyboard:
             data = os.read(STDIN, 4096)
         if not data:
             self.open = False
-            if self.send_end:  # in the middle of a line, the first Ctrl-D only ends the line
+            if self.piped:
+                self.pending += PIPE_ESCAPE + CTRL_D
+            else:  # in the middle of a line, the first Ctrl-D only ends the line
                 self.pending += CTRL_D * (2 if self.mid_line else 1)
             return b""
-        self.send_end = True
+        if self.piped:
+            self.pending += data.replace(PIPE_ESCAPE, PIPE_ESCAPE * 2)
+            return b""
         self.mid_line = not data.endswith((b"\n", b"\r"))
         commands = b""
         for key in (data[i:i + 1] for i in range(len(data))):

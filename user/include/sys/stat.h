@@ -1,0 +1,4 @@
+// stat.h: where Unix programs look for stat().
+#pragma once
+
+#include <unistd.h>

@@ -1,0 +1,31 @@
+// main.c: what happens before and after main().
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int main(int argc, char *argv[]);
+
+// A weak reference, so that a program with no streams does not carry the code for them.
+#pragma weak fflush
+
+const char *program_name = "";
+
+void
+run_main(int argc, char *argv[])
+{
+  if(argc > 0) {
+    const char *slash = strrchr(argv[0], '/');
+    program_name = slash ? slash + 1 : argv[0];
+  }
+  exit(main(argc, argv));
+}
+
+void
+exit(int status)
+{
+  if(fflush)
+    fflush(NULL);
+  _exit(status);
+}

@@ -1,0 +1,27 @@
+// calls.S: the system calls as xv6 has them, with no errno.
+#include "user/lib/stub.h"
+
+#define CALL(name) BARE_CALL(name, SYS_##name)
+
+CALL(fork)
+CALL(exec)
+CALL(exit)
+CALL(wait)
+CALL(kill)
+CALL(getpid)
+CALL(sbrk)
+CALL(sleep)
+CALL(uptime)
+CALL(open)
+CALL(close)
+CALL(read)
+CALL(write)
+CALL(pipe)
+CALL(dup)
+CALL(fstat)
+CALL(stat)
+CALL(chdir)
+CALL(mkdir)
+CALL(mknod)
+CALL(link)
+CALL(unlink)
