@@ -160,14 +160,28 @@ report_cpu(const struct cpu *c, enum trace_start start, const char *fmt, ...)
 static struct trace_output
 output(void)
 {
-  return (struct trace_output){ console, report.open ? &report.json : NULL };
+  return (struct trace_output){ .text = console, .json = report.open ? &report.json : NULL };
 }
 
 void
 report_callers(const uint32_t pcs[NCALLERS])
 {
+  report_callers_limited(pcs, 0);
+}
+
+void
+report_callers_limited(const uint32_t pcs[NCALLERS], int max_frames)
+{
   struct trace_output out = output();
+  out.max_frames = max_frames;
   trace_callers(&out, pcs);
+}
+
+void
+report_site(uint32_t return_address)
+{
+  struct trace_output out = output();
+  trace_site(&out, return_address);
 }
 
 void

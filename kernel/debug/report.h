@@ -61,6 +61,8 @@ void report_cpu(const struct cpu *c, enum trace_start start, const char *fmt, ..
 
 // Put a trace in the current section.
 void report_callers(const uint32_t pcs[NCALLERS]);
+void report_callers_limited(const uint32_t pcs[NCALLERS], int max_frames);
+void report_site(uint32_t return_address);
 void report_stack(const struct dwarf_regs *regs, enum trace_start start);
 
 // What to do about it. This comes last, and is printed by report_end.

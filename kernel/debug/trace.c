@@ -12,6 +12,7 @@ enum {
   WORTH_FOLDING = 8,   // calls
   HEAD_LINES = 48,     // past this many frames, only the last TAIL_CALLS are shown
   TAIL_CALLS = 12,
+  DEEPEST_INLINING = 64,
   USER_BACKTRACE_CALLS = 2,  // the C library's backtrace(), and its system call stub
 };
 
@@ -23,7 +24,8 @@ static const struct {
   { "kernel/debug/stop.c", TRACE_CALLER }, { "kernel/debug/panic.c", TRACE_CALLER },
   { "kernel/debug/", TRACE_LOCKER },       { "kernel/probe/", TRACE_LOCKER },
   { "kernel/sync/", TRACE_LOCKER },        { "kernel/arch/x86.h", TRACE_LOCKER },
-  { "lib/list.h", TRACE_LOCKER },          { "kernel/arch/swtch.S", TRACE_FOLDED },
+  { "lib/list.h", TRACE_LOCKER },          { "kernel/mm/kalloc.c", TRACE_FOLDED },
+  { "kernel/mm/kmalloc.c", TRACE_FOLDED }, { "kernel/arch/swtch.S", TRACE_FOLDED },
   { "kernel/proc/sched.c", TRACE_FOLDED }, { "kernel/proc/kthread.c", TRACE_FOLDED },
 };
 
@@ -33,8 +35,10 @@ static const char *const starters[] = { "kthread_main", "run_body", "run_body_an
 struct tracer {
   struct printer print;
   enum trace_start fold;
-  bool in_preemption;  // the frames up to the timer interrupt are machinery too
-  bool reached_start;  // of the thread
+  bool in_preemption;   // the frames up to the timer interrupt are machinery too
+  bool reached_start;   // of the thread
+  uint32_t max_frames;  // or 0
+  bool too_many;
 
   // The last calls that were shown, and the number that each one's first frame had.
   struct shown {
@@ -92,6 +96,10 @@ show_frames(struct tracer *t, struct space *space, const struct step *step)
   bool at_entry = step->kind == STEP_NESTED || step->kind == STEP_LOST;
   dwarf_frames_at(&frames, &space->image->dwarf,
                   step->kind == STEP_NESTED ? step->target : step->pc);
+  if(frames.depth > DEEPEST_INLINING) {
+    print_note(&t->print, "left_out", "%u inlined calls at 0x%x left out", frames.depth, step->pc);
+    return;
+  }
   while(dwarf_next_frame(&frames, &frame) && !space_out_of_time(space)) {
     if(step->kind == STEP_GENERATED || step->kind == STEP_WILD)
       frame = (struct dwarf_frame){ .function = step->name };
@@ -101,7 +109,8 @@ show_frames(struct tracer *t, struct space *space, const struct step *step)
          (t->reached_start && t->fold > TRACE_LOCKER))
         continue;
     }
-    if(!(at_entry && frame.inlined))
+    t->too_many = t->max_frames > 0 && t->print.number == t->max_frames;
+    if(!t->too_many && !(at_entry && frame.inlined))
       print_frame(&t->print, space, step, &frames, &frame);
   }
 }
@@ -269,6 +278,8 @@ show_callers(struct tracer *t, const uint32_t pcs[NCALLERS])
     if(is_glue(kernel.image, pc))
       return NULL;  // the record ends at a thread's start or at a trap
     show_address(t, &kernel, pc);
+    if(t->too_many)
+      return "the outer callers are left out";
   }
   return t->reached_start ? NULL : "only 10 callers are recorded";
 }
@@ -276,14 +287,21 @@ show_callers(struct tracer *t, const uint32_t pcs[NCALLERS])
 void
 trace_callers(const struct trace_output *out, const uint32_t pcs[NCALLERS])
 {
-  struct tracer t = { .fold = TRACE_FOLDED };
+  struct tracer t = { .fold = TRACE_FOLDED, .max_frames = out->max_frames };
   print_begin(&t.print, out);
   const char *cut = show_callers(&t, pcs);
   while(!t.print.has_frames && t.fold-- > TRACE_EXACT) {
     t.in_preemption = false;
-    show_callers(&t, pcs);
+    cut = show_callers(&t, pcs);
   }
   print_end(&t.print, cut);
+}
+
+void
+trace_site(const struct trace_output *out, uint32_t return_address)
+{
+  uint32_t pc = probe_real_pc(return_address) - 1;
+  trace_pcs(out, NULL, &pc, 1);
 }
 
 void

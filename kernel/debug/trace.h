@@ -13,6 +13,7 @@ struct proc;
 struct trace_output {
   struct sink *text;
   struct json *json;  // or NULL. Its open object gets the field "frames", and "cut" if it is
+  int max_frames;     // for trace_callers; 0 shows all
 };
 
 // What to fold away on top. Less is folded if no frame would be left.
@@ -20,7 +21,7 @@ enum trace_start {
   TRACE_EXACT,   // nothing: start at the very instruction, as for a fault
   TRACE_CALLER,  // panic(), backtrace() and what they call
   TRACE_LOCKER,  // and the locks and the rest of the debugger
-  TRACE_FOLDED,  // and the scheduler, so that #0 is the reader's own line
+  TRACE_FOLDED,  // and the allocators and the scheduler, so that #0 is the reader's own line
 };
 
 // Unwind a stack that is holding still, and go on into the user program. task is whose stack it
@@ -35,6 +36,9 @@ void trace_process(const struct trace_output *out, const struct proc *task,
 
 // Print what getcallerpcs() recorded.
 void trace_callers(const struct trace_output *out, const uint32_t pcs[NCALLERS]);
+
+// Print the frames at one return address: the function that it is in, and any inlined there.
+void trace_site(const struct trace_output *out, uint32_t return_address);
 
 // Print what walk_pcs() stored. task is NULL for kernel frames. The caller has interrupts off.
 void trace_pcs(const struct trace_output *out, const struct proc *task, const uint32_t *pcs,

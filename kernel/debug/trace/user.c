@@ -22,7 +22,7 @@ trace_self(struct sink *out, enum trace_start start)
   if(error)
     format(out, "  (at user address 0x%x)\n  (trace cut: %s)\n", p->tf->eip, error);
   else
-    trace_process(&(struct trace_output){ out, NULL }, p, &image, &regs, start);
+    trace_process(&(struct trace_output){ .text = out }, p, &image, &regs, start);
   program_unload();
 }
 
@@ -120,7 +120,7 @@ trace_task(void *argument)
   }
   struct dwarf_regs regs;
   if(stopped_task_at(p, &regs))
-    trace_process(&(struct trace_output){ &job->out.sink, NULL }, p,
+    trace_process(&(struct trace_output){ .text = &job->out.sink }, p,
                   job->loaded && job->file == p->program ? &job->image : NULL, &regs, TRACE_FOLDED);
   else
     format(&job->out.sink, "  (no trace: its cpu did not answer an NMI)\n");
