@@ -21,6 +21,14 @@ def test_kernel(settings):
     assert len(check(make("build/obj/first-link.elf", settings=settings))) > 5000
 
 
+@pytest.mark.parametrize("settings", BUILDS)
+@pytest.mark.parametrize("name", ["sh", "ls"])
+def test_user_programs(name, settings):
+    program = make(f"build/user/{name}", settings=settings)
+    assert_rules_equal_readelf(program)
+    assert len(assert_frames_equal_llvm(program)) > 500
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("version, opt", [(2, "-O0"), (2, "-O2"), (3, "-Og"), (4, "-Os"),
                                           (4, "-O2"), (5, "-O0"), (5, "-Og"), (5, "-O3")])
