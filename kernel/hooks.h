@@ -15,7 +15,8 @@ NORETURN void hook_kernel_fault(struct trapframe *tf);
 NORETURN void hook_double_fault(void);       // runs as a hardware task of its own
 void hook_user_fault(struct trapframe *tf);  // the process is about to die of it
 void hook_nmi(struct trapframe *tf);
-void hook_tick(void);  // on the first CPU
+void hook_tick(void);    // on the first CPU
+bool hook_key(int key);  // true if it was meant for the debugger
 
 // Memory
 void hook_page_allocated(void *page);

@@ -6,10 +6,12 @@
 #include "kernel/dev/vga.h"
 
 struct spinlock console_lock;
+bool console_keeps_history = true;
 
 static char history[CONSOLE_HISTORY];
 static uint32_t written;  // bytes since boot
-static bool crlf;         // a raw terminal needs a carriage return before each newline
+static char last = '\n';
+static bool crlf;  // a raw terminal needs a carriage return before each newline
 
 static void
 write_unlocked(struct sink *sink UNUSED, const char *text, size_t length)
@@ -18,7 +20,9 @@ write_unlocked(struct sink *sink UNUSED, const char *text, size_t length)
     if(text[i] == '\n' && crlf)
       uart_putc(COM1, '\r');
     uart_putc(COM1, text[i]);
-    history[written++ % CONSOLE_HISTORY] = text[i];
+    last = text[i];
+    if(console_keeps_history)
+      history[written++ % CONSOLE_HISTORY] = text[i];
   }
   vga_write(text, length);
 }
@@ -56,7 +60,7 @@ console_write(const char *text, size_t length)
 bool
 console_at_line_start(void)
 {
-  return written == 0 || history[(written - 1) % CONSOLE_HISTORY] == '\n';
+  return last == '\n';
 }
 
 void

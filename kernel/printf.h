@@ -14,6 +14,8 @@ extern struct spinlock console_lock;
 // The console with no locking, for reports, which stop the other CPUs instead.
 extern struct sink console_unlocked;
 
+extern bool console_keeps_history;
+
 void printf_init(void);
 
 // Neither sleeps, and both work in interrupt handlers. lib/format.h has the conversions.

@@ -1,6 +1,7 @@
 // report.c: the frame around every report. The world is stopped, so this state needs no lock.
 #include "kernel/debug/report.h"
 
+#include "kernel/debug/monitor.h"
 #include "kernel/debug/registers.h"
 #include "kernel/dev/channel.h"
 #include "kernel/printf.h"
@@ -138,13 +139,9 @@ show_party(const struct proc *p, const struct cpu *c, enum trace_start start, co
 void
 report_task(const struct proc *p, const char *fmt, ...)
 {
-  const struct cpu *running = p ? NULL : mycpu();
-  for_each_cpu(c)
-    if(p && c->proc == p)
-      running = c;
   va_list args;
   va_start(args, fmt);
-  show_party(p, running, TRACE_FOLDED, fmt, args);
+  show_party(p, p ? cpu_running(p) : mycpu(), TRACE_FOLDED, fmt, args);
   va_end(args);
 }
 
@@ -245,6 +242,13 @@ report_all_cpus(void)
   show_remaining_cpus();
 }
 
+// gdb stops here, with the report on the screen and the failing stack as it was.
+static NOINLINE void
+report_printed(void)
+{
+  __asm__ volatile("");
+}
+
 static void
 close_report(void)
 {
@@ -260,6 +264,7 @@ close_report(void)
   report.summary[0] = report.advice[0] = '\0';
   report.kind = REPORT_PANIC;
   report.cpus_shown = 0;
+  report_printed();
 }
 
 static NORETURN void
@@ -268,6 +273,7 @@ stop_kernel(void)
   stop_for_good();
   if(run_is_scripted())
     run_exit(RUN_REPORT);
+  monitor(false);
   halt_forever();
 }
 

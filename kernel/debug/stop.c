@@ -13,6 +13,8 @@ static struct cpu *volatile owner;
 static volatile bool for_good;
 static int depth;
 static const struct dwarf_regs *volatile places[NCPU];
+static volatile bool waiting[NCPU];
+static uint32_t answered;  // a bit for each CPU whose place is good
 static const struct dwarf_regs *place_of_failure;
 
 // The failing stack may be nearly full. A failure in a report gets another, to keep its trace.
@@ -22,17 +24,18 @@ static char spare_stacks[SPARE_STACKS][SPARE_STACK_SIZE] __attribute__((aligned(
 static void
 wait_stopped(const struct dwarf_regs *where)
 {
-  if(places[cpuid()])  // an NMI has come on top of this very wait
+  if(waiting[cpuid()])  // an NMI has come on top of this very wait
     return;
   do {
     places[cpuid()] = where;
+    waiting[cpuid()] = true;
     while(owner) {
       if(for_good)
         halt_forever();
       cpu_relax();
     }
-    // A new owner may have seen our place just now, and be counting on us to stay.
-    __atomic_store_n(&places[cpuid()], NULL, __ATOMIC_SEQ_CST);
+    // A new owner may have seen us waiting just now, and be counting on us to stay.
+    __atomic_store_n(&waiting[cpuid()], false, __ATOMIC_SEQ_CST);
   } while(owner);
 }
 
@@ -54,13 +57,16 @@ stop_others(const struct dwarf_regs *where)
     wait_stopped(where);
   places[cpuid()] = where;
 
+  answered = 1U << cpuid();
   for_each_cpu(c)
-    if(!places[c->id])
+    if(c != mycpu())
       lapic_send_nmi(c->apicid);
-  int patience = PATIENCE;  // a CPU that is stuck in an NMI handler cannot take another
-  for_each_cpu(c)
-    while(!places[c->id] && patience-- > 0)
-      cpu_relax();
+  // Patience runs out only if a CPU is stuck in an NMI handler, and so cannot take another.
+  for(int patience = PATIENCE; ~answered & ((1U << ncpu) - 1) && patience > 0; patience--) {
+    for_each_cpu(c)
+      answered |= (uint32_t)waiting[c->id] << c->id;
+    cpu_relax();
+  }
 }
 
 void
@@ -81,7 +87,6 @@ stop_world(const struct dwarf_regs *where, void (*inspect)(void *), void *argume
   depth++;
   call_on_stack(spare_stacks[MIN(depth, SPARE_STACKS) - 1] + SPARE_STACK_SIZE, inspect, argument);
   if(--depth == 0) {
-    places[cpuid()] = NULL;
     owner = NULL;
   }
   if(were_on)
@@ -97,20 +102,25 @@ stop_depth(void)
 const struct dwarf_regs *
 stopped_at(const struct cpu *c)
 {
-  return places[c->id];
+  return answered & 1U << c->id ? places[c->id] : NULL;
+}
+
+const struct cpu *
+cpu_running(const struct proc *p)
+{
+  for_each_cpu(c)
+    if(c->proc == p)
+      return c;
+  return NULL;
 }
 
 bool
 stopped_task_at(const struct proc *p, struct dwarf_regs *regs)
 {
-  for_each_cpu(c) {
-    if(c->proc == p) {
-      if(places[c->id])
-        *regs = *places[c->id];
-      return places[c->id] != NULL;
-    }
-  }
-  *regs = registers_at_switch(p->context);
+  const struct cpu *c = cpu_running(p);
+  if(c && !stopped_at(c))
+    return false;
+  *regs = c ? *stopped_at(c) : registers_at_switch(p->context);
   return true;
 }
 

@@ -20,6 +20,9 @@ const struct dwarf_regs *stopped_at(const struct cpu *c);
 // The same for a task, running or not. False if it is on a CPU that did not answer.
 bool stopped_task_at(const struct proc *p, struct dwarf_regs *regs);
 
+// Inside inspect: the CPU that p is on, or NULL.
+const struct cpu *cpu_running(const struct proc *p);
+
 // Inside a failed inspect's successor: where that one failed.
 const struct dwarf_regs *stopped_again_at(void);
 

@@ -8,6 +8,7 @@
 #include "kernel/arch/lapic.h"
 #include "kernel/arch/pit.h"
 #include "kernel/debug/freed.h"
+#include "kernel/debug/hotkey.h"
 #include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
 #include "kernel/dev/channel.h"
@@ -76,6 +77,8 @@ hook_nmi(struct trapframe *tf)
   struct dwarf_regs regs = registers_at_trap(tf);
   if(seconds_stalled(tf) >= LOCKUP_SECONDS)
     stop_world(&regs, describe_lockup, NULL);
+  if(cpuid() == 0)  // which is the one that input interrupts
+    hotkey_poll(&regs, watches[0].stalled > NMI_HZ / 4);
   if(channel_timed_out())
     stop_world(&regs, describe_timeout, NULL);
 }

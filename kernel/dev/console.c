@@ -3,18 +3,17 @@
 // The interrupt handler only queues what is typed. Editing and echo wait for a reader, so text
 // that is pasted ahead is treated as the program that gets it wants: read() gives edited lines,
 // as in xv6, and readkey() gives bare keys. There is no mode for a program to leave wrong.
-#include "kernel/dev/console.h"
-
+#include "lib/abi/console.h"
 #include "kernel/arch/ioapic.h"
 #include "kernel/bootargs.h"
 #include "kernel/dev/channel.h"
-#include "kernel/dev/keyboard.h"
+#include "kernel/dev/input.h"
 #include "kernel/dev/uart.h"
 #include "kernel/fs/file.h"
+#include "kernel/hooks.h"
 #include "kernel/printf.h"
 #include "kernel/proc/signal.h"
 #include "kernel/sys/syscall.h"
-#include "lib/abi/console.h"
 #include "lib/abi/errno.h"
 
 #define CTRL(letter) ((letter) - '@')
@@ -42,13 +41,6 @@ static struct {
   int length, taken;
   bool finished;
 } line;
-
-int
-input_poll(void)
-{
-  int c = uart_getc(COM1);
-  return c >= 0 ? c : keyboard_getc();
-}
 
 // Ctrl-C asks the foreground job to end. Ctrl-\ gets the shell back whatever the job has done.
 static void
@@ -91,7 +83,8 @@ static void
 receive(void)
 {
   for(int c; queue.added - queue.taken < QUEUE_SIZE && (c = input_poll()) >= 0;)
-    accept(c);
+    if(!hook_key(c))
+      accept(c);
   queue.stalled = queue.added - queue.taken == QUEUE_SIZE;
   wakeup(&queue);
 }

@@ -18,8 +18,11 @@ void uart_interrupt_on_input(uint16_t port);
 // Waits until the port has room.
 void uart_putc(uint16_t port, char c);
 
-// The next byte received, or -1.
+#define UART_BREAK 0x100
+
+// The next byte received, UART_BREAK if COM1's line was held low, or -1.
 int uart_getc(uint16_t port);
+bool uart_break_waiting(void);
 
 // Wait until every byte has left.
 void uart_drain(uint16_t port);

@@ -90,36 +90,51 @@ become_zombie(void)
   __builtin_unreachable();
 }
 
-bool
-proc_describe(int slot, struct procinfo *info)
+static void
+summarise(const struct proc *p, struct procinfo *info)
 {
   static const char *const states[] = {
     [UNUSED_SLOT] = "unused", [EMBRYO] = "starting",     [RUNNABLE] = "runnable",
     [RUNNING] = "running",    [SLEEPING] = "waits for ", [ZOMBIE] = "zombie"
   };
-  struct proc *p = &ptable[slot];
-  if(p->state == UNUSED_SLOT)  // most are, so look before taking locks
-    return false;
-
-  acquire(&ptable_lock);
-  acquire(&sched_lock);
-  enum procstate state = p->state;
   *info = (struct procinfo){ .pid = p->pid, .group = p->group, .size = p->sz, .ticks = p->ticks };
   info->parent = p->parent ? p->parent->pid : 0;
   safestrcpy(info->name, p->name, sizeof(info->name));
-  format_string(info->state, sizeof(info->state), "%s%s", states[state],
-                state == SLEEPING ? wait_kind_name(p->wait_kind) : "");
+  format_string(info->state, sizeof(info->state), "%s%s", states[p->state],
+                p->state == SLEEPING ? wait_kind_name(p->wait_kind) : "");
+}
+
+bool
+proc_describe(int slot, struct procinfo *info)
+{
+  struct proc *p = &ptable[slot];
+  if(p->state == UNUSED_SLOT)  // most are, so look before taking locks
+    return false;
+  acquire(&ptable_lock);
+  acquire(&sched_lock);
+  bool exists = p->state != UNUSED_SLOT;
+  summarise(p, info);
   release(&sched_lock);
   release(&ptable_lock);
-  return state != UNUSED_SLOT;
+  return exists;
+}
+
+void
+print_tasks(struct sink *out)
+{
+  format(out, "%5s %5s  %-16s %s\n", "PID", "PPID", "NAME", "STATE");
+  for_each_proc(p) {
+    struct procinfo info;
+    summarise(p, &info);
+    format(out, "%5d %5d  %-16s %s\n", info.pid, info.parent, info.name, info.state);
+  }
 }
 
 void
 procdump(void)
 {
-  struct procinfo info;
-  cprintf("\n%5s %5s  %-16s %s\n", "PID", "PPID", "NAME", "STATE");
-  for(int slot = 0; slot < NPROC; slot++)
-    if(proc_describe(slot, &info))
-      cprintf("%5d %5d  %-16s %s\n", info.pid, info.parent, info.name, info.state);
+  acquire(&console_lock);
+  format(&console_unlocked, "\n");
+  print_tasks(&console_unlocked);
+  release(&console_lock);
 }

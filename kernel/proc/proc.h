@@ -9,6 +9,7 @@
 #include "kernel/sync/sleep.h"
 #include "lib/abi/process.h"
 #include "lib/abi/signal.h"
+#include "lib/format.h"
 #include "lib/list.h"
 
 enum procstate { UNUSED_SLOT, EMBRYO, RUNNABLE, RUNNING, SLEEPING, ZOMBIE };
@@ -84,5 +85,7 @@ struct proc *findproc(int pid);
 // Describe the task in one slot of ptable. False if there is none.
 bool proc_describe(int slot, struct procinfo *info);
 
-// List the tasks on the console, with what each waits for.
+// List the tasks, with what each waits for. This has to work when something is stuck, so it takes
+// neither lock, and a line may be a moment out of date. procdump() lists them on the console.
+void print_tasks(struct sink *out);
 void procdump(void);

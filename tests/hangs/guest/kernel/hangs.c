@@ -117,6 +117,7 @@ SCENARIO(slow_holder, "keeps interrupts off for a second and a half")
 SCENARIO(bare_lockup, "loops with interrupts off and no lock")
 {
   pushcli();
+  cprintf("looping\n");
   __asm__ volatile("1: pause; jmp 1b");  // bare loop
 }
 
