@@ -8,9 +8,8 @@ from clewlib import ROOT, ClewError, note, programs
 from clewlib.build import Images
 
 MAX_COMMAND_LINE = 32000  # the kernel keeps 32 KiB, and QEMU puts a file name in front
-DISK_SIZE = "2G"  # the file is sparse, and takes under 1 MiB at first
-DISK_FORMAT = ["-t", "ext3", "-b", "4096", "-J", "size=16",
-               "-E", "lazy_journal_init=1,lazy_itable_init=1"]
+DISK_SIZE = "2G"  # the file is sparse
+DISK_FORMAT = ["-t", "ext3", "-b", "4096", "-N", "65536", "-J", "size=16"]
 
 
 def command_line(words: dict[str, str], extra: list[str]) -> str:
