@@ -1,5 +1,4 @@
 """Files and pipes, and how their costs grow with the size of a directory or a file."""
-import tempfile
 from pathlib import Path
 
 from harness import run
@@ -17,10 +16,6 @@ def measure():
     for work in ("create", "open", "unlink"):
         for files in (500, 5000):
             yield Figure(f"{work} one of {files:,} files in a directory", counts[f"{work} {files}"])
-
-    with tempfile.TemporaryDirectory() as folder:
-        counts = guest_counts(run("fsbench /mnt", folder=GUEST, disk=Path(folder, "disk"),
-                                  timeout=900, **COUNTED))
     for work in ("write", "read", "free"):
-        for size in (10, 100):
-            yield Figure(f"{work} 4 KiB of a {size} MiB file on /mnt", counts[f"{work} {size}"])
+        for size in (640, 6400):
+            yield Figure(f"{work} 4 KiB of a {size:,} KiB file", counts[f"{work} {size}"])

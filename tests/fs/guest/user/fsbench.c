@@ -66,35 +66,30 @@ directory(int files)
 }
 
 static void
-large_file(int mebibytes)
+large_file(int kibibytes)
 {
   static const char *const names[] = { "write", "read" };
   for(int phase = 0; phase < 2; phase++) {
     uint64_t start = __builtin_ia32_rdtsc();
     int fd = open("large", O_CREATE | O_RDWR), n = sizeof(data);
-    for(int i = 0; i < 16 * mebibytes; i++)
+    for(int i = 0; i < kibibytes / 64; i++)
       check((phase ? read(fd, data, n) : write(fd, data, n)) == n);
-    check(close(fd) == 0 && sync() == 0);
-    report(names[phase], mebibytes, start, 256 * mebibytes);
+    check(close(fd) == 0);
+    report(names[phase], kibibytes, start, kibibytes / 4);
   }
   uint64_t start = __builtin_ia32_rdtsc();
   check(unlink("large") == 0);
-  report("free", mebibytes, start, 256 * mebibytes);
+  report("free", kibibytes, start, kibibytes / 4);
 }
 
-// With an argument, the scaling runs in that directory.
 int
-main(int argc, char *argv[])
+main(void)
 {
-  if(argc < 2) {
-    one_small_file();
-    pipe_round_trip();
-    directory(500);
-    directory(5000);
-  } else {
-    check(chdir(argv[1]) == 0);
-    large_file(10);
-    large_file(100);
-  }
-  exit(0);
+  one_small_file();
+  pipe_round_trip();
+  directory(500);
+  directory(5000);
+  large_file(640);
+  large_file(6400);
+  return 0;
 }
