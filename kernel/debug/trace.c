@@ -29,8 +29,15 @@ static const struct {
   { "kernel/proc/sched.c", TRACE_FOLDED }, { "kernel/proc/kthread.c", TRACE_FOLDED },
 };
 
-// The functions of kernel/proc/ that only start a thread.
-static const char *const starters[] = { "kthread_main", "run_body", "run_body_and_exit" };
+// Functions that only start a thread or a program. Left out at the bottom.
+static const struct {
+  const char *path, *function;
+} starters[] = {
+  { "kernel/proc/", "kthread_main" },
+  { "kernel/proc/", "run_body" },
+  { "kernel/proc/", "run_body_and_exit" },
+  { "user/lib/", "run_main" },
+};
 
 struct tracer {
   struct printer print;
@@ -69,6 +76,8 @@ is_machinery(struct tracer *t, const struct step *step, const struct dwarf_frame
     return false;
   if(t->in_preemption || step->kind == STEP_GENERATED)
     return t->fold >= TRACE_LOCKER;
+  if(t->reached_start)
+    return t->fold == TRACE_FOLDED;
   for(size_t i = 0; i < NELEM(machinery); i++) {
     if(t->fold >= machinery[i].folded_from && is_under(frame, machinery[i].path)) {
       t->in_preemption = is_named(frame, "preempt");
@@ -82,8 +91,8 @@ static bool
 is_starter(const struct dwarf_frame *frame)
 {
   for(size_t i = 0; i < NELEM(starters); i++)
-    if(is_named(frame, starters[i]))
-      return is_under(frame, "kernel/proc/");
+    if(is_named(frame, starters[i].function))
+      return is_under(frame, starters[i].path);
   return false;
 }
 
@@ -103,12 +112,9 @@ show_frames(struct tracer *t, struct space *space, const struct step *step)
   while(dwarf_next_frame(&frames, &frame) && !space_out_of_time(space)) {
     if(step->kind == STEP_GENERATED || step->kind == STEP_WILD)
       frame = (struct dwarf_frame){ .function = step->name };
-    if(!step->user) {
-      t->reached_start = is_starter(&frame);
-      if((t->reached_start && t->print.has_frames) || is_machinery(t, step, &frame) ||
-         (t->reached_start && t->fold > TRACE_LOCKER))
-        continue;
-    }
+    t->reached_start = is_starter(&frame);
+    if((t->reached_start && t->print.has_frames) || (!step->user && is_machinery(t, step, &frame)))
+      continue;
     t->too_many = t->max_frames > 0 && t->print.number == t->max_frames;
     if(!t->too_many && !(at_entry && frame.inlined))
       print_frame(&t->print, space, step, &frames, &frame);

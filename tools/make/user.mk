@@ -36,9 +36,14 @@ build/obj/with/user/%.o: with/user/%.S build/obj/user.flags
 build/obj/user/libc.a: $(call objects,$(call files,user/lib,*.[cS])) build/obj/user.list
 	$(call step,AR) rm -f $@; $(TARGET_AR) qcs $@ $(filter %.o,$^)
 
+# $(call embed_source,FOLDER,HEADERS): give a program its own source text, for traces to quote.
+embed_source = tools/embed-source build/obj/user/$(@F).source $1/$(@F).[cS] $1/$(@F) $2 && \
+  $(OBJCOPY) --add-section .source=build/obj/user/$(@F).source $@
+
 $(foreach name,$(OUR_NAMES),$(eval build/user/$(name): $(call objects,$(call sources_of,user,$(name)))))
 $(OUR_NAMES:%=build/user/%): $(USER_LIBRARIES) user/lib/user.ld
-	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBRARIES)
+	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBRARIES) && \
+	  $(call embed_source,user)
 
 # Each SYSCALL(number, name) of a --with folder gives programs a function of that name.
 LAB_SOURCES := $(call files,with/kernel,*.c)
@@ -59,7 +64,8 @@ own_objects = $(filter build/obj/with/user/%,$^)
 $(WITH_NAMES:%=build/user/%): build/obj/with/calls.o $(XV6_OBJECTS) $(USER_LIBRARIES) user/lib/user.ld
 	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) --allow-multiple-definition -o $@ \
 	  $(own_objects) build/obj/with/calls.o \
-	  $$(grep -q '/user\.h' $(own_objects:.o=.d) && echo $(XV6_OBJECTS)) $(USER_LIBRARIES)
+	  $$(grep -q '/user\.h' $(own_objects:.o=.d) && echo $(XV6_OBJECTS)) $(USER_LIBRARIES) && \
+	  $(call embed_source,with/user,with/user/*.h with/*.h with/include)
 
 .PHONY: programs
 programs: $(USER_PROGRAMS)

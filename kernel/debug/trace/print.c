@@ -128,7 +128,7 @@ print_place(struct printer *p, const struct step *step, const struct dwarf_place
   else if(step->kind == STEP_GENERATED)
     format(text, " (generated code at %#x)\n", step->pc);
   else if(step->kind == STEP_WILD)
-    format(text, " (there is no code at address 0x%x)\n", step->pc);
+    format(text, " (address 0x%x is in no known code)\n", step->pc);
   else
     format(text, " (no source line for address 0x%x)\n", step->pc);
   if(p->out.json)
@@ -185,8 +185,7 @@ print_crossing(struct printer *p, const struct step *step, const struct proc *ta
   if(step->crossing == CROSS_NOTHING)
     return;
   if(step->crossing == CROSS_SEARCH) {
-    print_note(p, "searched", "%s; a search of the stack found the frames below",
-               step->why_searched);
+    print_note(p, "searched", "%s; any frames below were found by a search", step->why_searched);
     return;
   }
   struct sink *out = begin_note(p, "  --- ", "crossing");

@@ -84,7 +84,7 @@ can_have_called(struct space *space, uint32_t target, uint32_t function)
 {
   if(target)
     return target == function;
-  return section_mentions(space, ".rodata", function) ||
+  return function == SOME_FUNCTION || section_mentions(space, ".rodata", function) ||
          section_mentions(space, ".data", function) || section_mentions(space, ".text", function);
 }
 

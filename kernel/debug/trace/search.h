@@ -4,6 +4,7 @@
 #include "kernel/debug/trace/space.h"
 
 #define END_OF_USER_STACK 0xffffffff  // the return address that exec gives a program
+#define SOME_FUNCTION 0xffffffff      // code that makes calls, but whose start is unknown
 
 // Is there a call instruction just before this address? If it is a direct one, *target is the
 // function that it calls, and otherwise 0.
@@ -14,7 +15,7 @@ uint32_t function_start(const struct image *image, uint32_t pc);
 
 // Search the stack upward from regs for a return address that can be proved to be live, and turn
 // *regs into the frame that it returns to. *callee is what that frame called, or 0 if it is
-// unknown. function is where the function that regs are in starts, or 0.
+// unknown. function is where the function that regs are in starts, or 0 if they are in none.
 bool search_for_caller(struct space *space, struct dwarf_regs *regs, uint32_t function,
                        uint32_t *callee);
 

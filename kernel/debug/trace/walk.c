@@ -21,13 +21,13 @@ probe_real_pc(uintptr_t pc)
 
 // A system call is a call: its line is that of the int instruction, not of the one after.
 static void
-arrive_in_user_mode(struct walk *walk, bool by_system_call)
+arrive_in_user_mode(struct walk *walk, bool maybe_system_call)
 {
   uint8_t code[2];
   struct position *at = &walk->at;
   at->user = at->sure = true;
   space_of_process(&walk->user, walk->task, walk->user.image);
-  if(by_system_call && dwarf_read(&walk->user.memory, at->regs.value[DW_EIP] - 2, code, 2) &&
+  if(maybe_system_call && dwarf_read(&walk->user.memory, at->regs.value[DW_EIP] - 2, code, 2) &&
      code[0] == INT && code[1] == T_SYSCALL) {
     at->regs.interrupted = false;
     at->regs.known &= DW_PRESERVED_REGS;
@@ -135,7 +135,7 @@ cross_trap(struct walk *walk, struct step *step, const struct unwind_rule *rule)
   if(process) {
     walk->task = process;
     step->crossing = CROSS_TRAP_FROM_USER;
-    arrive_in_user_mode(walk, step->trapno == T_SYSCALL);
+    arrive_in_user_mode(walk, step->trapno == T_SYSCALL || step->trapno == TRAP_UNKNOWN);
   }
 }
 
@@ -145,9 +145,13 @@ search(struct walk *walk, struct step *step, const char *why)
 {
   struct space *space = walk_space(walk, step);
   struct position *at = &walk->at;
-  if(step->kind == STEP_WILD && find_wild_call(space, &at->regs))
+  uint32_t function = 0, callee;
+  if(step->kind == STEP_CODE)
+    function = function_start(space->image, step->pc);
+  else if(step->kind == STEP_WILD && !step->regs.interrupted)
+    function = SOME_FUNCTION;
+  else if(step->kind == STEP_WILD && find_wild_call(space, &at->regs))
     return;
-  uint32_t function = step->kind == STEP_CODE ? function_start(space->image, step->pc) : 0, callee;
   if(!search_for_caller(space, &at->regs, function, &callee)) {
     end(walk, why);
     return;
@@ -218,12 +222,12 @@ walk_next(struct walk *walk, struct step *step)
   struct unwind_rule rule;
   enum unwind_status status = identify(space, step, &rule);
   if(!sure && !(status == UNWIND_OK && is_glue_rule(&rule)) &&
-     (step->kind == STEP_WILD || !follows_a_call(space, at->regs.value[DW_EIP], &target))) {
+     !follows_a_call(space, at->regs.value[DW_EIP], &target)) {
     step->kind = STEP_SMASHED;
     step->pc = at->regs.value[DW_EIP];
     search(walk, step, "the stack is smashed");
-  } else if(step->kind == STEP_WILD) {
-    search(walk, step, "no call led there, so a return address was probably smashed");
+  } else if(step->kind == STEP_WILD && sure) {
+    search(walk, step, "no call led there, so a return address may be smashed");
   } else if(status != UNWIND_OK) {
     search(walk, step, unwind_status_text(status));
   } else {

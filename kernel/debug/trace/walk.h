@@ -18,7 +18,7 @@ enum step_kind {
   STEP_GLUE,       // the same, but it only enters a trap or a thread, or returns from a signal
   STEP_GENERATED,  // registered code, which has a name
   STEP_NESTED,     // a trampoline for the nested function at target
-  STEP_WILD,       // the CPU was sent to pc, where there is no code
+  STEP_WILD,       // pc is in no code that we know of
   STEP_LOST,       // the function that starts at pc, whose frame was found by a search
   STEP_SMASHED,    // no frame: pc stands where a return address should
 };
