@@ -6,6 +6,7 @@
 
 #include "kernel/arch/segments.h"
 #include "kernel/param.h"
+#include "kernel/sync/held.h"
 #include "lib/macros.h"
 
 // Only its own CPU changes one of these, with interrupts off.
@@ -22,6 +23,7 @@ struct cpu {
   volatile bool started;
   bool scheduling;  // its boot is over
   struct segments segments;
+  struct cpu_locks locks;
 };
 
 extern struct cpu cpus[NCPU];

@@ -12,6 +12,7 @@
 #include "kernel/printf.h"
 #include "kernel/proc/sched.h"
 #include "kernel/proc/signal.h"
+#include "kernel/sync/checks.h"
 #include "kernel/sys/syscall.h"
 #include "lib/abi/errno.h"
 
@@ -53,6 +54,7 @@ interrupt(struct trapframe *tf)
 {
   if(tf->trapno == T_SPURIOUS)
     return;
+  int ncli = mycpu()->ncli;
   mycpu()->interrupt_depth++;
   if(tf->trapno == T_TIMER)
     timer_interrupt();
@@ -61,6 +63,7 @@ interrupt(struct trapframe *tf)
   else if(tf->trapno < T_IRQ0 + ISA_IRQS)
     ioapic_interrupt((int)tf->trapno - T_IRQ0);
   lapic_eoi();
+  check_handler(tf, ncli);
   mycpu()->interrupt_depth--;
 
   if(tf->trapno == T_TIMER)
@@ -108,6 +111,7 @@ trap(struct trapframe *tf)
   if(tf->trapno == T_SYSCALL && from_user(tf)) {
     sti();
     syscall(tf);
+    check_nothing_held("returns to user space");
   } else if(tf->trapno == T_NMI) {
     hook_nmi(tf);
     return;  // an NMI can come under any lock, so it must do nothing more

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "kernel/arch/cpu.h"
 #include "kernel/arch/mmu.h"
 #include "lib/macros.h"
 
@@ -66,9 +67,22 @@ cli(void)
 }
 
 static ALWAYS_INLINE void
-sti(void)
+sti_unchecked(void)
 {
   __asm__ volatile("sti" : : : "memory");
+}
+
+NORETURN void hook_bad_sti(void);
+
+// Not under a spinlock or a pushcli, which promise that interrupts stay off.
+static ALWAYS_INLINE void
+sti(void)
+{
+#if LOCKCHECK
+  if(unlikely(THIS_CPU(ncli)))
+    hook_bad_sti();
+#endif
+  sti_unchecked();
 }
 
 // Halt until an interrupt has been handled. sti takes effect one instruction late, so an

@@ -1,6 +1,7 @@
 // report.c: the frame around every report. The world is stopped, so this state needs no lock.
 #include "kernel/debug/report.h"
 
+#include "kernel/debug/holders.h"
 #include "kernel/debug/monitor.h"
 #include "kernel/debug/registers.h"
 #include "kernel/dev/channel.h"
@@ -152,6 +153,7 @@ report_cpu(const struct cpu *c, enum trace_start start, const char *fmt, ...)
   va_start(args, fmt);
   show_party(c->proc, c, start, fmt, args);
   va_end(args);
+  report_holds(party_of_cpu(c));
 }
 
 static struct trace_output
@@ -282,6 +284,8 @@ report_end(void)
 {
   if(report.fatal && report.kind != REPORT_STUCK)  // then they are all idle
     show_remaining_cpus();
+  if(report.kind == REPORT_PANIC || report.kind == REPORT_FAULT)
+    report_resting_holders();
   close_report();
   if(report.fatal)
     stop_kernel();

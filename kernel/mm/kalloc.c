@@ -9,6 +9,7 @@
 #include "kernel/hooks.h"
 #include "kernel/mm/layout.h"
 #include "kernel/panic.h"
+#include "kernel/sync/checks.h"
 #include "kernel/sync/spinlock.h"
 #include "lib/string.h"
 
@@ -119,6 +120,7 @@ kfree(void *address)
   if(had > 1)
     return;
 
+  CHECK(hook_memory_freed(address, PGSIZE));
   hook_page_freed(address);
   acquire(&kmem_lock);
   enqueue(&freed, page);

@@ -6,6 +6,7 @@
 #include "kernel/hooks.h"
 #include "kernel/mm/kalloc.h"
 #include "kernel/panic.h"
+#include "kernel/sync/checks.h"
 #include "kernel/sync/spinlock.h"
 #include "lib/list.h"
 #include "lib/string.h"
@@ -93,6 +94,7 @@ kmfree(void *object)
   if(pool < pools || pool >= pools + NELEM(pools) ||
      ((char *)object - slab->objects) % pool->size != 0)
     hook_bad_free(object, false);
+  CHECK(hook_memory_freed(object, pool->size));
   acquire(&pool->lock);
   for(struct free_object *other = slab->free; other; other = other->next)
     if(other == object)

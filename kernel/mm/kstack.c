@@ -8,6 +8,7 @@
 #include "kernel/arch/x86.h"
 #include "kernel/mm/kalloc.h"
 #include "kernel/mm/kvm.h"
+#include "kernel/sync/checks.h"
 #include "kernel/sync/spinlock.h"
 
 #define NSLOTS ((DEVBASE - KSTACKBASE) / KSTACK_SLOT)
@@ -66,6 +67,7 @@ kstack_free(char *stack)
   for(int offset = 0; offset < KSTACKSIZE; offset += PGSIZE) {
     pte_t *pte = walkpgdir(kernel_pgdir, (uintptr_t)stack + offset, false);
     pte_t old = *pte;
+    CHECK(old ? hook_memory_freed(stack + offset, PGSIZE) : (void)0);
     *pte = 0;
     if(old)
       kfree(P2V(PTE_ADDR(old)));

@@ -3,6 +3,7 @@
 
 #include "kernel/panic.h"
 #include "kernel/proc/sched.h"
+#include "kernel/sync/checks.h"
 
 struct proc *
 kthread_try_create(const char *name, void (*fn)(void *), void *arg)
@@ -34,6 +35,7 @@ kthread_main(void)
   struct proc *p = myproc();
   forkret();
   p->function(p->argument);
+  check_nothing_held("exits");
 
   acquire(&ptable_lock);
   wakeup(p);
@@ -60,6 +62,7 @@ void
 kthread_join(struct proc *thread)
 {
   join(thread, WAIT_JOIN);
+  CHECK((void)hook_may_switch("joins a thread", THIS_FRAME));  // though it had ended this time
 }
 
 bool

@@ -40,6 +40,7 @@ struct proc {
   bool told_killed;
   void (*function)(void *);  // what it runs first, in the kernel
   void *argument;
+  struct holds holds;  // the locks that it holds, other than spinlocks
 
   // And these, which only a process has.
   struct trapframe *tf;  // its user registers, at the top of kstack

@@ -8,6 +8,7 @@
 #include "kernel/proc/exec.h"
 #include "kernel/proc/sched.h"
 #include "kernel/proc/signal.h"
+#include "kernel/sync/checks.h"
 #include "lib/abi/errno.h"
 #include "lib/string.h"
 
@@ -103,6 +104,7 @@ exit(int status)
   struct proc *p = myproc();
   if(p == initproc)
     panic("init exited");
+  check_nothing_held("exits");
   fs_release(p);
   replace_memory(NULL, 0);
 

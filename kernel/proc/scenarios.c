@@ -3,6 +3,7 @@
 
 #include "kernel/dev/channel.h"
 #include "kernel/scenario.h"
+#include "kernel/sync/checks.h"
 #include "lib/abi/errno.h"
 
 DECLARE_TABLE(scenarios, struct scenario);
@@ -42,6 +43,7 @@ static void
 run_body(void *scenario)
 {
   ((const struct scenario *)scenario)->body();
+  check_nothing_held("exits");
 }
 
 static void

@@ -7,6 +7,7 @@
 #include "kernel/mm/kvm.h"
 #include "kernel/panic.h"
 #include "kernel/proc/runqueue.h"
+#include "kernel/sync/checks.h"
 
 struct spinlock sched_lock;
 
@@ -100,6 +101,8 @@ sched(void)
 void
 yield(void)
 {
+  if(LOCKCHECK && !hook_may_switch("yields", THIS_FRAME))
+    return;
   acquire(&sched_lock);
   myproc()->state = RUNNABLE;
   runqueue_add(myproc());

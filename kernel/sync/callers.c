@@ -4,12 +4,6 @@
 #include "kernel/mm/kstack.h"
 #include "kernel/mm/kvm.h"
 
-// What `call` and `push %ebp` leave on the stack.
-struct frame {
-  const struct frame *caller;
-  uint32_t return_address;
-};
-
 void
 getcallerpcs(void *start, uint32_t pcs[NCALLERS])
 {

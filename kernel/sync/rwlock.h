@@ -1,20 +1,19 @@
 // rwlock.h: a sleeping lock for many readers or one writer. A waiting writer holds back new
-// readers.
+// readers, so a reader must not take the lock again if anyone ever writes.
 #pragma once
 
 #include "kernel/sync/spinlock.h"
 
 struct rwlock {
-  union {
-    struct lock lock;
-    const char *name;
-  };
-  struct spinlock guard;  // guards the fields below
-  struct proc *writer;
+  LOCK_HEADER;
+  struct spinlock guard;  // guards lock.holder, which is the writer, and the fields below
+  bool writing;
   int readers, waiting_writers;
 };
 
-void initrwlock(struct rwlock *lk, const char *name);
+void initrwlock(struct rwlock *lk, const char *name, struct lock_class *class);
+#define initrwlock(lk, name) initrwlock(lk, name, CLASS_OF_THIS_LINE)
+
 void acquireread(struct rwlock *lk);
 void releaseread(struct rwlock *lk);
 void acquirewrite(struct rwlock *lk);

@@ -5,6 +5,7 @@
 #include "kernel/hooks.h"
 #include "kernel/proc/sched.h"
 #include "kernel/proc/signal.h"
+#include "kernel/sync/checks.h"
 
 enum { BUCKET_BITS = 8 };
 
@@ -45,6 +46,7 @@ bool
 sleep_for(enum wait_kind kind, const void *chan, struct spinlock *lk)
 {
   struct proc *p = myproc();
+  CHECK(hook_will_sleep(kind, chan, lk));
 
   // wakeup() needs sched_lock, so with that held we can let go of lk and miss nothing.
   acquire(&sched_lock);
@@ -55,6 +57,7 @@ sleep_for(enum wait_kind kind, const void *chan, struct spinlock *lk)
     p->state = SLEEPING;
     list_append(bucket(chan), &p->queue_link);
     hook_sleep(p);
+    CHECK(hook_blocked(p));
     sched();
   }
   release(&sched_lock);
@@ -81,6 +84,7 @@ wakeup(const void *chan)
 {
   struct list *queue = bucket(chan);
   bool woke_someone = false;
+  lock_event(LOCK_WAKING, chan, HOLD_EXCLUSIVE);
   acquire(&sched_lock);
   list_for_each(p, queue, struct proc, queue_link) {
     if(p->chan == chan) {

@@ -1,81 +1,182 @@
 // spinlock.c: spinlocks. The word that makes one locked also says who holds it.
+//
+// The locking ends with lock() and unlock(). acquire() and release() add the checks, doing
+// the usual case in line and leaving every other to the hooks.
 #include "kernel/sync/spinlock.h"
 
-#include "kernel/arch/cpu.h"
-#include "kernel/arch/x86.h"
-#include "kernel/panic.h"
+#include "kernel/sync/checks.h"
+#include "kernel/sync/record.h"
 
-void
-initlock(struct spinlock *lk, const char *name)
+static ALWAYS_INLINE struct cpu *
+interrupts_off(void)
 {
-  *lk = (struct spinlock){ .lock = { .name = name, .kind = LOCK_SPIN } };
+  bool were_on = interrupts_on();
+  cli();
+  struct cpu *c = mycpu();  // only now is it sure to stay ours
+  if(likely(c->ncli++ == 0))
+    c->intena = were_on;
+  return c;
+}
+
+static ALWAYS_INLINE void
+interrupts_back(struct cpu *c)
+{
+  if(likely(--c->ncli == 0 && c->intena))
+    sti_unchecked();
 }
 
 // Acquire ordering keeps the critical section's loads and stores after this.
-static bool
-take(struct spinlock *lk)
+static ALWAYS_INLINE bool
+try_lock(struct spinlock *lk, struct cpu *c)
 {
   struct cpu *nobody = NULL;
-  return __atomic_compare_exchange_n(&lk->cpu, &nobody, mycpu(), false, __ATOMIC_ACQUIRE,
+  return __atomic_compare_exchange_n(&lk->cpu, &nobody, c, false, __ATOMIC_ACQUIRE,
                                      __ATOMIC_RELAXED);
+}
+
+static bool
+is_guard(const struct spinlock *lk)
+{
+  return lk->lock.magic == GUARD_MAGIC;
+}
+
+static NOINLINE void
+spin(struct spinlock *lk)
+{
+  if(!is_guard(lk))
+    lock_contended(&lk->lock, HOLD_EXCLUSIVE);
+  do {
+    CHECK(hook_spinning(lk));
+    cpu_relax();
+  } while(!try_lock(lk, mycpu()));
+  mycpu()->locks.waits_for = NULL;
+}
+
+static ALWAYS_INLINE struct cpu *
+lock(struct spinlock *lk)
+{
+  struct cpu *c = interrupts_off();  // or a handler could spin on a lock that its own CPU holds
+  if(unlikely(!try_lock(lk, c)))
+    spin(lk);
+  return c;
+}
+
+// Release ordering keeps them before this.
+static ALWAYS_INLINE void
+unlock(struct spinlock *lk, struct cpu *c)
+{
+  __atomic_store_n(&lk->cpu, NULL, __ATOMIC_RELEASE);
+  interrupts_back(c);
+}
+
+void(initlock)(struct spinlock *lk, const char *name, struct lock_class *class)
+{
+  lock_init(&lk->lock, name, LOCK_SPIN, class);
+  lk->cpu = NULL;
+}
+
+static NOINLINE void
+acquire_by_hooks(struct spinlock *lk, void *frame)
+{
+  if(is_guard(lk)) {
+    acquire_guard(lk);
+    return;
+  }
+  hook_wanted(&lk->lock, HOLD_EXCLUSIVE);
+  lock(lk);
+  hook_acquired(&lk->lock, HOLD_EXCLUSIVE, true, frame);
 }
 
 void
 acquire(struct spinlock *lk)
 {
-  pushcli();  // or an interrupt handler could spin on a lock that its own CPU holds
-  if(holding(lk))
-    panic("acquire: already holding %s", lk->name);
-  while(!take(lk))
-    cpu_relax();
-  getcallerpcs(__builtin_frame_address(0), lk->pcs);
+  if(!LOCKCHECK) {
+    lock(lk);
+  } else if(unlikely(lock_observers || lk->lock.self != &lk->lock)) {
+    acquire_by_hooks(lk, THIS_FRAME);
+  } else {
+    struct cpu *c = lock(lk);
+    struct holds *spinning = &c->locks.spinning;
+    uint32_t chain = spinning->count ? spinning->chain : sleeping_holds(c)->chain;
+    if(held_add_checked(spinning, &c->locks.cache, chain, &lk->lock))
+      record_callers(THIS_FRAME, lk->pcs);
+    else
+      hook_acquired(&lk->lock, HOLD_EXCLUSIVE, true, THIS_FRAME);
+  }
 }
 
 bool
 tryacquire(struct spinlock *lk)
 {
-  pushcli();
-  if(!take(lk)) {
-    popcli();
+  CHECK(hook_wanted(&lk->lock, HOLD_EXCLUSIVE));
+  struct cpu *c = interrupts_off();
+  if(!try_lock(lk, c)) {
+    interrupts_back(c);
     return false;
   }
-  getcallerpcs(__builtin_frame_address(0), lk->pcs);
+  CHECK(hook_acquired(&lk->lock, HOLD_EXCLUSIVE, false, THIS_FRAME));
   return true;
+}
+
+static NOINLINE void
+release_by_hooks(struct spinlock *lk, uint32_t pc)
+{
+  if(is_guard(lk)) {
+    release_guard(lk);
+    return;
+  }
+  hook_releasing(&lk->lock, HOLD_EXCLUSIVE, pc);
+  unlock(lk, mycpu());
+  lock_event(LOCK_RELEASED, lk, HOLD_EXCLUSIVE);
 }
 
 void
 release(struct spinlock *lk)
 {
-  if(!holding(lk))
-    panic("release: not holding %s", lk->name);
-  __atomic_store_n(&lk->cpu, NULL, __ATOMIC_RELEASE);
-  popcli();
+  struct cpu *c = mycpu();
+  if(LOCKCHECK) {
+    if(unlikely(lock_observers || interrupts_on()) ||
+       !held_remove_newest(&c->locks.spinning, &lk->lock)) {
+      release_by_hooks(lk, RETURN_ADDRESS);
+      return;
+    }
+    lk->lock.released_at = RETURN_ADDRESS;
+  }
+  unlock(lk, c);
 }
 
 bool
 holding(struct spinlock *lk)
 {
-  pushcli();
-  bool mine = lk->cpu == mycpu();
-  popcli();
+  struct cpu *c = interrupts_off();
+  bool mine = lk->cpu == c;
+  interrupts_back(c);
   return mine;
+}
+
+void
+acquire_guard(struct spinlock *guard)
+{
+  lock(guard);
+}
+
+void
+release_guard(struct spinlock *guard)
+{
+  unlock(guard, mycpu());
 }
 
 void
 pushcli(void)
 {
-  bool were_on = interrupts_on();
-  cli();
-  struct cpu *c = mycpu();  // only now is it sure to stay ours
-  if(c->ncli++ == 0)
-    c->intena = were_on;
+  interrupts_off();
 }
 
 void
 popcli(void)
 {
   struct cpu *c = mycpu();
-  assert(!interrupts_on() && c->ncli > 0);
-  if(--c->ncli == 0 && c->intena)
-    sti();
+  if(LOCKCHECK && unlikely(interrupts_on() || c->ncli <= c->locks.spinning.count))
+    hook_bad_popcli();
+  interrupts_back(c);
 }

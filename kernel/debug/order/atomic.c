@@ -1,0 +1,144 @@
+// atomic.c: the `sleep-in-atomic` report. Under a spinlock or a pushcli, or in an interrupt
+// handler, a CPU cannot switch tasks. order_lock guards the places that have been reported.
+#include "kernel/debug/order/checker.h"
+
+#include "kernel/debug/report.h"
+#include "kernel/sync/record.h"
+
+enum { MAX_PLACES = 256 };
+enum { LOOKS = 16, PAUSES_BETWEEN_LOOKS = 1 << 15 };
+
+struct offence {
+  const char *doing;
+  const struct lock *lock;  // or NULL
+  bool blocks;
+};
+
+static const struct lock *
+newest_spinlock(void)
+{
+  const struct holds *spinning = &mycpu()->locks.spinning;
+  return spinning->count ? spinning->hold[spinning->count - 1].lock : NULL;
+}
+
+static void
+describe(void *argument)
+{
+  const struct offence *o = argument;
+  const struct cpu *c = mycpu();
+  struct label what;
+  format_string(what.text, sizeof(what.text), "%s%s%s", o->doing, o->lock ? " " : "",
+                o->lock ? lock_label(o->lock, false).text : "");
+  struct label who = party_label(party_of_cpu(c));
+  const char *subject = c->interrupt_depth ? "an interrupt handler" : who.text;
+  if(newest_spinlock())
+    report_begin(REPORT_SLEEP_IN_ATOMIC, "%s %s under %s", subject, what.text,
+                 lock_label(newest_spinlock(), false).text);
+  else if(c->interrupt_depth || !c->proc)
+    report_begin(REPORT_SLEEP_IN_ATOMIC, "%s %s%s", subject, what.text,
+                 c->interrupt_depth ? "" : " outside any task");
+  else
+    report_begin(REPORT_SLEEP_IN_ATOMIC, "%s %s between pushcli and popcli", subject, what.text);
+  json_bool(report_json(), "blocked", o->blocks);
+
+  report_task(myproc(), "%s at", what.text);
+  for(int i = 0; i < c->locks.spinning.count; i++)
+    report_hold(&c->locks.spinning.hold[i], false);
+  report_advice("%s %s",
+                o->blocks ? "It would block here, so the kernel stops."
+                          : "It did not block this time, so the kernel goes on.",
+                c->interrupt_depth  ? "A handler cannot wait: have it wake a task that can."
+                : newest_spinlock() ? "Release the spinlock first, or make it a sleep lock."
+                                    : "Only a task that has not turned interrupts off can wait.");
+  if(o->blocks)
+    report_make_fatal();
+  report_end();
+}
+
+// A place is a call that may sleep, together with the call that took the spinlock.
+static bool
+is_new_place(void *frame)
+{
+  static struct place {
+    uint32_t call, spinlock;
+  } places[MAX_PLACES];
+  static int count;
+
+  const struct lock *spinlock = newest_spinlock();
+  struct place here = { ((const struct frame *)frame)->return_address,
+                        spinlock ? spinlock->pcs[0] : 0 };
+  acquire_guard(&order_lock);
+  int i = 0;
+  while(i < MIN(count, MAX_PLACES) &&
+        (places[i].call != here.call || places[i].spinlock != here.spinlock))
+    i++;
+  bool is_new = i == count;
+  if(is_new && count++ < MAX_PLACES)
+    places[i] = here;
+  release_guard(&order_lock);
+  if(is_new && i == MAX_PLACES)
+    hint("sleep-in-atomic has been reported at %d places; new ones will not be", MAX_PLACES);
+  return is_new && i < MAX_PLACES;
+}
+
+static bool
+is_atomic(int own_depth)
+{
+  return THIS_CPU(ncli) > own_depth || THIS_CPU(interrupt_depth);
+}
+
+void
+check_may_sleep(const struct lock *lock, const char *doing, int own_depth, void *frame)
+{
+  if(is_atomic(own_depth) && is_new_place(frame))
+    stop_world(NULL, describe, &(struct offence){ .doing = doing, .lock = lock });
+}
+
+bool
+hook_may_switch(const char *doing, void *frame)
+{
+  check_may_sleep(NULL, doing, 0, frame);
+  return !is_atomic(0);
+}
+
+void
+might_sleep(void)
+{
+  CHECK(check_may_sleep(NULL, "may sleep", 0, THIS_FRAME));
+}
+
+// The owner of what we would wait for may want our spinlock. That is a deadlock, and the better
+// report, so give the other CPUs a moment to close the cycle.
+static void
+look_for_deadlock(struct wait wait)
+{
+  forbidden_waits[cpuid()] = wait;
+  for(int look = 0; look < LOOKS && ncpu > 1; look++) {
+    check_deadlock();
+    for(int i = 0; i < PAUSES_BETWEEN_LOOKS; i++)
+      cpu_relax();
+  }
+  check_deadlock();
+}
+
+static NOINLINE NORETURN void
+blocked_in_atomic(enum wait_kind kind, const void *chan, struct spinlock *lk)
+{
+  pushcli();
+  release(lk);  // as sleep would have
+  struct wait wait = wait_of_sleep(myproc(), kind, chan);
+  if((wait.lock || wait.thread) && newest_spinlock() && !mycpu()->interrupt_depth)
+    look_for_deadlock(wait);
+  const struct lock *lock = kind == WAIT_SEMAPHORE ? chan : wait.lock;
+  const char *doing = lock ? "waits for" : wait.thread ? "joins a thread" : "sleeps";
+  stop_world(NULL, describe, &(struct offence){ doing, lock, true });
+  halt_forever();
+}
+
+void
+hook_will_sleep(enum wait_kind kind, const void *chan, struct spinlock *lk)
+{
+  if(unlikely(is_atomic(1) || !myproc() || lk->cpu != mycpu()))
+    blocked_in_atomic(kind, chan, lk);  // or else its release reports that lk is not held
+  lock_event(LOCK_SLEEPING, chan, HOLD_EXCLUSIVE);
+}

@@ -1,0 +1,292 @@
+// deadlock.c: the `deadlock` report. Whoever starts to wait follows the waits from owner to owner,
+// and so the last to join a cycle is sure to see it. That first look races with the other CPUs, so
+// the report rests on a second one with the world stopped. No time-out has any part in it.
+#include "kernel/debug/order/checker.h"
+
+#include "kernel/debug/order/cycle_text.h"
+#include "kernel/debug/report.h"
+#include "lib/string.h"
+
+// A party's number is its task's slot, or comes after those for a CPU that runs none.
+enum { PARTIES = NPROC + NCPU };
+
+// A breadth-first search along the waits, which finds the shortest cycle.
+struct search {
+  int start, count;
+  bool closed;
+  bool only_sleepers;  // the other CPUs are running, so their waits cannot be followed
+  uint16_t queue[PARTIES];
+  uint16_t reached_from[PARTIES];  // 1 + the party that waits for this one, or 0
+};
+
+static int
+number_of(struct party party)
+{
+  return party.proc ? party.proc - ptable : NPROC + party.cpu->id;
+}
+
+static struct party
+party_number(int number)
+{
+  return number < NPROC ? party_of_task(&ptable[number])
+                        : (struct party){ .cpu = &cpus[number - NPROC] };
+}
+
+static struct wait
+wait_of(const struct search *s, int number)
+{
+  return party_wait(s->only_sleepers ? (struct party){ .proc = &ptable[number] }
+                                     : party_number(number));
+}
+
+static void
+reach(struct search *s, int from, struct party party)
+{
+  int number = number_of(party);
+  if((unsigned)number >= PARTIES || s->reached_from[number])
+    return;
+  s->reached_from[number] = 1 + from;
+  if(number == s->start)
+    s->closed = true;
+  else
+    s->queue[s->count++] = number;
+}
+
+// A CPU that holds a spinlock goes on to release it even if its task is marked as sleeping.
+static bool
+stands_still(const struct cpu *c)
+{
+  return c->locks.waits_for || forbidden_waits[c->id].lock || forbidden_waits[c->id].thread;
+}
+
+// A writer waits for every reader, and a reader for every waiting writer.
+static void
+reach_other_side(struct search *s, int from, struct wait wait)
+{
+  for_each_proc(p) {
+    if(wait.mode == HOLD_READ) {
+      struct wait other = wait_of(s, p - ptable);
+      if(other.lock == wait.lock && other.mode == HOLD_EXCLUSIVE)
+        reach(s, from, (struct party){ .proc = p });
+    } else if(p->holds.count && party_hold_of((struct party){ .proc = p }, wait.lock)) {
+      reach(s, from, (struct party){ .proc = p });
+    }
+  }
+}
+
+static void
+reach_owners(struct search *s, int from)
+{
+  struct wait wait = wait_of(s, from);
+  if(wait.thread) {
+    reach(s, from, (struct party){ .proc = wait.thread });
+  } else if(wait.lock && wait.lock->kind == LOCK_SPIN) {
+    const struct cpu *c = ((const struct spinlock *)wait.lock)->cpu;
+    if(c >= cpus && c < cpus + ncpu && stands_still(c))
+      reach(s, from, party_of_cpu(c));
+  } else if(wait.lock) {
+    const struct proc *holder = wait.lock->holder;
+    if(holder)
+      reach(s, from, (struct party){ .proc = holder });
+    else if(wait.lock->kind == LOCK_RW)
+      reach_other_side(s, from, wait);
+  }
+}
+
+static bool
+in_cycle(struct search *s, struct party party)
+{
+  s->start = s->queue[0] = number_of(party);
+  s->count = 1;
+  s->closed = false;
+  memset(s->reached_from, 0, sizeof(s->reached_from));
+  for(int i = 0; i < s->count && !s->closed; i++)
+    reach_owners(s, s->queue[i]);
+  return s->closed;
+}
+
+// The cycle being reported. Each party waits for the next, and the first is the oldest task.
+static struct party ring[PARTIES];
+static int ring_length;
+
+static void
+make_ring(const struct search *s)
+{
+  int oldest = s->start, number = s->start;
+  ring_length = 0;
+  do {
+    number = s->reached_from[number] - 1;
+    if(number < NPROC && (oldest >= NPROC || ptable[number].pid < ptable[oldest].pid))
+      oldest = number;
+    ring_length++;
+  } while(number != s->start);
+  number = oldest;
+  for(int i = ring_length - 1; i >= 0; i--) {
+    number = s->reached_from[number] - 1;
+    ring[i] = party_number(number);
+  }
+}
+
+// What the party before this one waits for.
+static struct wait
+awaited(int i)
+{
+  return party_wait(ring[(i + ring_length - 1) % ring_length]);
+}
+
+static const struct lock *
+awaited_lock(int i)
+{
+  return awaited(i).lock;
+}
+
+static bool
+needs_telling_apart(int i)
+{
+  return shares_name(awaited_lock, ring_length, i % ring_length);
+}
+
+static struct label
+awaited_name(int i)
+{
+  struct wait wait = awaited(i);
+  return wait.lock ? lock_name(wait.lock, needs_telling_apart(i))
+                   : party_label((struct party){ .proc = wait.thread });
+}
+
+static void
+ring_to_json(struct json *json)
+{
+  json_open_object(json, "cycle");
+  json_open_array(json, "nodes");
+  for(int i = 0; i < ring_length; i++) {
+    struct wait wait = awaited(i);
+    json_cycle_node(json, awaited_name(i).text, wait.lock ? wait.lock->name : wait.thread->name,
+                    wait.lock ? lock_kind_name(wait.lock) : "thread");
+  }
+  json_close(json);
+  json_open_array(json, "edges");
+  for(int i = 0; i < ring_length; i++) {
+    uint32_t held_at[NCALLERS] = { 0 }, wanted_at[NCALLERS];
+    const struct hold *hold = party_hold_of(ring[i], awaited_lock(i));
+    if(hold)
+      hold_callers(hold, held_at);
+    party_callers(ring[i], wanted_at);
+    json_open_cycle_edge(json, i, ring_length, held_at, wanted_at);
+    json_string(json, "by", party_label(ring[i]).text);
+    json_close(json);
+  }
+  json_close(json);
+  json_close(json);
+}
+
+static void
+show_party(int i)
+{
+  struct party party = ring[i];
+  struct wait wait = party_wait(party);
+  struct label what;
+  if(wait.lock)
+    format_string(what.text, sizeof(what.text), "%s%s",
+                  lock_label(wait.lock, needs_telling_apart(i + 1)).text,
+                  hold_mode_text(wait.lock, wait.mode));
+  else
+    format_string(what.text, sizeof(what.text), "%s to finish", awaited_name(i + 1).text);
+  if(!party.proc) {
+    report_cpu(party.cpu, TRACE_FOLDED, "waits for %s at", what.text);  // with all that it holds
+    return;
+  }
+  report_task(party.proc, "waits for %s at", what.text);
+
+  const struct lock *lock = awaited_lock(i);
+  const struct hold *hold = party_hold_of(party, lock);
+  if(hold) {
+    report_hold(hold, needs_telling_apart(i));
+  } else if(lock && lock == wait.lock && awaited(i).mode == HOLD_READ) {
+    report_continue("and so holds back new readers");
+  } else if(lock) {  // there was no room to list it
+    report_continue("and holds %s, taken at", lock_label(lock, needs_telling_apart(i)).text);
+    report_callers(lock->pcs);
+  }
+}
+
+static const char *
+advice(void)
+{
+  bool joins = false, queues = false, forbidden = false;
+  for(int i = 0; i < ring_length; i++) {
+    struct wait wait = awaited(i);
+    joins |= wait.thread != NULL;
+    queues |= wait.mode == HOLD_READ && !wait.lock->holder;
+    forbidden |= ring[i].cpu && stands_still(ring[i].cpu) && !ring[i].cpu->locks.waits_for;
+  }
+  if(ring_length == 1 && joins)
+    return "A thread cannot wait for its own end.";
+  if(ring_length == 1)
+    return "It waits for a lock that it holds itself. Release the lock before this call, or call "
+           "code that expects it held.";
+  if(forbidden)
+    return "Each task holds what the next one waits for, and one would sleep under a spinlock. "
+           "Take spinlocks last.";
+  if(joins)
+    return "Each task waits for the next. Before joining a thread, release every lock that it may "
+           "need.";
+  if(queues)
+    return "A waiting writer holds back new readers. Take these locks in the same order "
+           "everywhere, and each only once, even to read.";
+  return "Each task holds what the next one waits for. Take these locks in the same order "
+         "everywhere.";
+}
+
+static void
+describe(void *unused UNUSED)
+{
+  static struct search search;
+  if(!in_cycle(&search, party_of_cpu(mycpu())))
+    return;
+  make_ring(&search);
+  report_begin(REPORT_DEADLOCK, "%s", cycle_summary(awaited_name, ring_length));
+  ring_to_json(report_json());
+  for(int i = 0; i < ring_length; i++)
+    show_party(i);
+  report_advice("%s", advice());
+  report_end();
+}
+
+void
+check_deadlock(void)
+{
+  stop_world(NULL, describe, NULL);
+}
+
+// Each spinner keeps saying which CPU it waits behind. Following the locks themselves would not
+// do: another CPU's may be freed at any moment.
+void
+hook_spinning(struct spinlock *lk)
+{
+  static const struct cpu *volatile behind[NCPU];
+  struct cpu *me = mycpu();
+  if(lk->lock.kind == LOCK_SPIN) {
+    const struct cpu *next = __atomic_load_n(&lk->cpu, __ATOMIC_RELAXED);
+    next = behind[me->id] = next >= cpus && next < cpus + ncpu ? next : NULL;
+    me->locks.waits_for = lk;
+    for(int steps = 0; next && next != me && steps < ncpu; steps++)
+      next = next->locks.waits_for ? behind[next->id] : NULL;
+    if(next == me)
+      check_deadlock();
+  }
+  lock_event(LOCK_SPINNING, lk, HOLD_EXCLUSIVE);
+}
+
+// While we hold sched_lock nobody falls asleep or wakes, and it guards the search too.
+void
+hook_blocked(struct proc *p)
+{
+  static struct search search;
+  search.only_sleepers = true;
+  struct wait wait = wait_of_sleep(p, p->wait_kind, p->chan);
+  const struct proc *owner = wait.lock ? wait.lock->holder : wait.thread;
+  bool suspect = owner ? owner->state == SLEEPING : wait.lock && wait.lock->kind == LOCK_RW;
+  if(suspect && in_cycle(&search, party_of_cpu(mycpu())))
+    check_deadlock();
+}

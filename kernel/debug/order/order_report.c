@@ -1,0 +1,262 @@
+// order_report.c: the `lock-order` report, and the validator's hints. The validator calls these
+// with order_lock held, which guards this file's state too.
+#include "kernel/debug/order/checker.h"
+
+#include "kernel/bootargs.h"
+#include "kernel/debug/order/cycle_text.h"
+#include "kernel/debug/order/cycles.h"
+#include "kernel/debug/peek.h"
+#include "kernel/debug/report.h"
+#include "lib/string.h"
+
+// One mistake in code that many objects pass through makes a cycle for each pair of them. The
+// first few are reported in full, the next ones without traces, and then no more.
+enum { IN_FULL = 3, AT_ALL = 100, MISTAKES = 256 };
+
+// A report of two locks fits a screen. In a long one, an edge like the one before takes a line.
+enum { SCREEN_LINES = 40, LINES_BESIDE_TRACES = 10, LONG_CYCLE = 8 };
+
+static const struct cycle *cycle;
+static int repeats;  // how many cycles before it were made by the same lines
+
+// The closing edge is the newest, so it is told last.
+static const struct edge *
+edge_at(int i)
+{
+  return &order_edges[cycle->edge[(i + 1) % cycle->length]];
+}
+
+static const struct node *
+node_at(int i)
+{
+  return &order_nodes[edge_at(i)->from];
+}
+
+static bool
+of_classes(void)
+{
+  return node_is_class(edge_at(0)->from);
+}
+
+static const struct lock *
+lock_at(int i)
+{
+  return node_at(i)->lock;
+}
+
+static struct label
+name_at(int i)
+{
+  i %= cycle->length;
+  if(!of_classes())
+    return lock_name(lock_at(i), shares_name(lock_at, cycle->length, i));
+  const struct lock_class *class = node_at(i)->class;
+  struct label label;
+  format_string(label.text, sizeof(label.text), "%s (%s:%d)",
+                lock_name(&(struct lock){ .name = class->name }, false).text,
+                class->file + (strncmp(class->file, "./", 2) == 0 ? 2 : 0), class->line);
+  return label;
+}
+
+static const char *
+kind_at(int i)
+{
+  return of_classes() ? "a lock of class" : lock_kind_name(lock_at(i % cycle->length));
+}
+
+static const char *
+mode_at(int i, unsigned mode)
+{
+  return hold_mode_text(of_classes() ? NULL : lock_at(i % cycle->length), mode);
+}
+
+static void
+cycle_to_json(struct json *json)
+{
+  json_open_object(json, "cycle");
+  json_bool(json, "classes", of_classes());
+  json_open_array(json, "nodes");
+  for(int i = 0; i < cycle->length; i++)
+    json_cycle_node(json, name_at(i).text,
+                    of_classes() ? node_at(i)->class->name : lock_at(i)->name,
+                    of_classes() ? "class" : kind_at(i));
+  json_close(json);
+  json_open_array(json, "edges");
+  for(int i = 0; i < cycle->length; i++) {
+    uint32_t held_at[NCALLERS], wanted_at[NCALLERS];
+    callers_read(edge_at(i)->from_callers, held_at);
+    callers_read(edge_at(i)->to_callers, wanted_at);
+    json_open_cycle_edge(json, i, cycle->length, held_at, wanted_at);
+    json_close(json);
+  }
+  json_close(json);
+  json_close(json);
+}
+
+struct line_counter {
+  struct sink sink;
+  int lines;
+};
+
+static void
+count_lines(struct sink *sink, const char *text, size_t length)
+{
+  for(size_t i = 0; i < length; i++)
+    container_of(sink, struct line_counter, sink)->lines += text[i] == '\n';
+}
+
+// The most frames that each trace can have if two locks are to fit a screen, or 0 for all.
+static int
+frames_that_fit(void)
+{
+  for(int frames = 0; cycle->length <= 2; frames = frames ? frames - 1 : 2 * NCALLERS) {
+    struct line_counter counter = { .sink = { count_lines } };
+    struct trace_output out = { .text = &counter.sink, .max_frames = frames };
+    for(int i = 0; i < 2 * cycle->length; i++) {
+      uint32_t pcs[NCALLERS];
+      callers_read(i % 2 ? edge_at(i / 2)->to_callers : edge_at(i / 2)->from_callers, pcs);
+      trace_callers(&out, pcs);
+    }
+    if(counter.lines <= SCREEN_LINES - LINES_BESIDE_TRACES || frames == 1)
+      return frames;
+  }
+  return 0;
+}
+
+static void
+show_callers(list_id callers, int max_frames)
+{
+  uint32_t pcs[NCALLERS];
+  callers_read(callers, pcs);
+  if(callers)
+    report_callers_limited(pcs, max_frames);
+  else
+    report_continue("  (no trace: the table of traces was full)");
+}
+
+static void
+show_edge(int i, int max_frames)
+{
+  const struct edge *e = edge_at(i);
+  if(e->from_mode == HOLD_QUEUED) {
+    report_section("a writer, who holds back new readers while it waits, took %s %s at", kind_at(i),
+                   name_at(i).text);
+  } else if(cycle->length > LONG_CYCLE && i > 0 && e->to_callers == edge_at(i - 1)->to_callers &&
+            e->from_callers == edge_at(i - 1)->from_callers) {
+    report_continue("the same lines took %s and then %s", name_at(i).text, name_at(i + 1).text);
+    return;
+  } else {
+    report_section("%s %s was taken%s at", kind_at(i), name_at(i).text, mode_at(i, e->from_mode));
+    show_callers(e->from_callers, max_frames);
+    report_continue("and then, with it held, %s %s%s at", kind_at(i + 1), name_at(i + 1).text,
+                    mode_at(i + 1, e->to_mode));
+  }
+  show_callers(e->to_callers, max_frames);
+}
+
+static void
+describe(void *unused UNUSED)
+{
+  report_begin(REPORT_LOCK_ORDER, "%s", cycle_summary(name_at, cycle->length));
+  cycle_to_json(report_json());
+  if(repeats >= IN_FULL) {
+    report_advice("The same lines made the cycles of %d earlier reports, and the first has the "
+                  "traces.",
+                  repeats);
+  } else {
+    int max_frames = frames_that_fit();
+    for(int i = 0; i < cycle->length; i++)
+      show_edge(i, max_frames);
+    report_advice("%s", of_classes() ? "No single locks have closed this cycle yet; "
+                                       "lockcheck=strict reports it all the same."
+                                     : "Nothing hung, but tasks that get here at once will "
+                                       "deadlock. Take these locks in one order.");
+  }
+  report_end();
+}
+
+static void
+describe_hint(void *unused UNUSED)
+{
+  uint32_t pcs[NCALLERS];
+  struct dwarf_place site = { 0 };
+  callers_read(edge_at(cycle->length - 1)->to_callers, pcs);
+  callers_site(pcs, &site);
+  struct label path;
+  struct string_sink out = string_sink(path.text, sizeof(path.text));
+  dwarf_format_path(&out.sink, &site.path);
+  hint("lock classes form a cycle, though no single locks do yet: %s, closed at %s:%u "
+       "(lockcheck=strict shows the traces)",
+       cycle_summary(name_at, cycle->length), path.text, site.line);
+}
+
+// A mistake is the set of traces along a cycle, whatever its length and wherever it starts.
+static int
+count_repeat(void)
+{
+  static struct mistake {
+    uint32_t traces;
+    int cycles;
+  } mistakes[MISTAKES];
+
+  uint32_t lowest = UINT32_MAX, highest = 0;
+  for(int i = 0; i < cycle->length; i++) {
+    uint32_t traces = 0, pcs[NCALLERS];
+    for(int side = 0; side < 2; side++) {
+      callers_read(side ? edge_at(i)->to_callers : edge_at(i)->from_callers, pcs);
+      for(int k = 0; k < NCALLERS; k++)
+        traces = (traces + pcs[k]) * 0x9e3779b1U;
+    }
+    lowest = MIN(lowest, traces);
+    highest = MAX(highest, traces);
+  }
+  uint32_t traces = (lowest * 31 + highest + of_classes()) * 0x9e3779b1U;
+  struct mistake *m = &mistakes[(traces >> 16) % MISTAKES];
+  if(m->traces != traces)
+    *m = (struct mistake){ .traces = traces };
+  return m->cycles++;
+}
+
+void
+order_cycle_found(const struct cycle *found)
+{
+  cycle = found;
+  repeats = count_repeat();
+  if(of_classes() && !bootarg_is("lockcheck", "strict")) {
+    if(repeats == 0)
+      stop_world(NULL, describe_hint, NULL);
+  } else if(repeats < AT_ALL) {
+    stop_world(NULL, describe, NULL);
+  } else if(repeats == AT_ALL) {
+    hint("the same lines have made %d lock-order cycles; more from them will not be shown", AT_ALL);
+  }
+}
+
+bool
+order_lock_exists(const struct node *node)
+{
+  return lock_is_live(node->lock) && node->lock->identity == node->identity;
+}
+
+void
+order_limit_reached(enum order_limit limit)
+{
+  static const struct {
+    const char *what, *result;
+    int size;
+  } limits[] = {
+    [LIMIT_NODES] = { "table of locks is full", "new ones replace recent ones", MAX_NODES - 1 },
+    [LIMIT_EDGES] = { "table of edges is full", "new ones replace recent ones", MAX_EDGES - 1 },
+    [LIMIT_CELLS] = { "table of traces and gates is full",
+                      "new edges have no traces, and those with gates are skipped", MAX_CELLS - 1 },
+    [LIMIT_HELD] = { "list of held locks is full", "order is not checked under the rest",
+                     MAX_HELD },
+    [LIMIT_SEARCH] = { "search for a cycle has reached its limit of steps", "one may be missed",
+                       SEARCH_STEPS },
+  };
+  static bool said[NELEM(limits)];
+  if(!said[limit])
+    hint("the lock checker's %s (%d): %s, and all other checks go on", limits[limit].what,
+         limits[limit].size, limits[limit].result);
+  said[limit] = true;
+}

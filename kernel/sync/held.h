@@ -1,0 +1,89 @@
+// held.h: the lists of held locks: spinlocks for each CPU, and locks that sleep for each task.
+// Only its owner changes a list, with interrupts off. Skip this on a first reading.
+//
+// Checking lock order is slow, so it is done once for each sequence of held locks. A chain is a
+// number that stands for one such sequence, and each CPU caches the steps from chain to chain that
+// have been checked. This file is the fast path; kernel/debug/order/ does the rest.
+#pragma once
+
+#include "kernel/sync/lock.h"
+#include "lib/macros.h"
+
+#define MAX_HELD 40
+#define CHAIN_CACHE_BITS 9
+
+// A lock's key is a multiple of ID_STEP, and key + mode is the chain of that lock alone.
+enum { CHAIN_EMPTY = 0, CHAIN_UNKNOWN = 7, ID_STEP = 8 };
+
+struct hold {
+  struct lock *lock;
+  uint32_t outer_chain;  // the list's chain before this was added
+  uint16_t callers;      // where a shared lock was taken; see hold_callers()
+  uint16_t mode;
+};
+
+struct holds {
+  int count;
+  int unlisted;  // held too, but there was no room
+  uint32_t chain;
+  struct hold hold[MAX_HELD];  // oldest first
+};
+
+struct chain_cache {
+  struct chain_step {
+    uint32_t from, key, to;
+  } step[1 << CHAIN_CACHE_BITS];
+};
+
+// In struct cpu.
+struct cpu_locks {
+  struct holds spinning;  // its chain goes on from that of the locks that sleep
+  struct holds sleeping;  // those taken outside any task: in boot, or wrongly by a handler
+  struct spinlock *volatile waits_for;
+  struct chain_cache cache;
+};
+
+static ALWAYS_INLINE struct chain_step *
+chain_slot(struct chain_cache *cache, uint32_t from, uint32_t key)
+{
+  return &cache->step[(from * 9 + key) * 0x9e3779b1U >> (32 - CHAIN_CACHE_BITS)];
+}
+
+// Other CPUs may be reading the list, so the count rises last.
+static ALWAYS_INLINE void
+held_append(struct holds *list, struct hold hold)
+{
+  int count = list->count;
+  list->hold[count] = hold;
+  __atomic_store_n(&list->count, count + 1, __ATOMIC_RELEASE);
+}
+
+// Add an exclusive hold on top of the locks in chain, if that step needs no checking.
+static ALWAYS_INLINE bool
+held_add_checked(struct holds *list, struct chain_cache *cache, uint32_t chain, struct lock *lock)
+{
+  uint32_t next = lock->key;
+  if(chain != CHAIN_EMPTY) {
+    const struct chain_step *step = chain_slot(cache, chain, next);
+    if(unlikely(step->from != chain || step->key != next))
+      return false;
+    next = step->to;
+  }
+  if(unlikely(list->count == MAX_HELD))
+    return false;
+  held_append(list, (struct hold){ .lock = lock, .outer_chain = chain });
+  list->chain = next;
+  return true;
+}
+
+// Remove lock if it is the newest.
+static ALWAYS_INLINE bool
+held_remove_newest(struct holds *list, const struct lock *lock)
+{
+  int newest = list->count - 1;
+  if(unlikely(newest < 0 || list->hold[newest].lock != lock))
+    return false;
+  list->count = newest;
+  list->chain = list->hold[newest].outer_chain;
+  return true;
+}

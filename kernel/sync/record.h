@@ -1,0 +1,29 @@
+// record.h: getcallerpcs() for the locks' own use, at 7 instructions a frame.
+#pragma once
+
+#include "kernel/hooks.h"
+#include "kernel/mm/kstack.h"
+#include "kernel/sync/callers.h"
+
+// own_frame is on the running stack. Each step must go up that same stack, so whatever the chain
+// holds, the walk can neither fault nor loop.
+static ALWAYS_INLINE void
+record_callers(void *own_frame, uint32_t pcs[NCALLERS])
+{
+#if FRAME_POINTERS
+  const struct frame *frame = own_frame;
+  const struct frame *highest = (const struct frame *)KSTACK_TOP(frame) - 1;
+#pragma GCC unroll 10
+  for(int i = 1; i < NCALLERS; i++)
+    pcs[i] = 0;
+#pragma GCC unroll 10
+  for(int i = 0; i < NCALLERS; i++) {
+    pcs[i] = frame->return_address;
+    if(frame->caller <= frame || frame->caller > highest)
+      break;
+    frame = frame->caller;
+  }
+#else
+  hook_unwind_callers(own_frame, pcs);
+#endif
+}
