@@ -244,7 +244,7 @@ trace_process(const struct trace_output *out, const struct proc *task, const str
     if(t.print.has_frames || walk.at.user || t.fold == TRACE_EXACT)
       break;
   }
-  if(walk.at.user && !walk.user.image && walk.task->pgdir)
+  if(walk.at.user && !walk.user.image && walk.task->program)
     print_note(&t.print, "user_pc", "at user address 0x%x", walk.at.regs.value[DW_EIP]);
   print_end(&t.print, walk.at.cut);
 }

@@ -195,10 +195,11 @@ finish(struct loading *new, const char *path, int error)
   struct file *unwanted = error ? new->file : p->program;
   if(!error) {
     const char *slash = strrchr(path, '/');
+    p->program = NULL;  // or a trace might read the old registers with the new program's data
     safestrcpy(p->name, slash ? slash + 1 : path, sizeof(p->name));
-    p->program = new->file;
     replace_memory(new->pgdir, new->size);
     trapframe_start_user(p->tf, new->entry, new->sp);
+    p->program = new->file;
     fpu_reset();
     signal_reset_handlers();
   } else if(new->pgdir) {

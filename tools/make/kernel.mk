@@ -8,6 +8,12 @@ KERNEL_OBJECTS := $(call objects,$(KERNEL_SOURCES))
 LIB_CFLAGS := $(TARGET_CFLAGS) -mgeneral-regs-only
 KERNEL_CFLAGS := $(LIB_CFLAGS) -DLOCKCHECK=$(LOCKCHECK) -DFRAME_POINTERS=$(FRAME_POINTERS)
 
+# gcc passes a static function's arguments in registers that the next call overwrites. In the code
+# that students write, seeing them in a trace is worth more than the speed.
+ifeq ($(TOOLCHAIN),gcc)
+build/obj/course/%.o build/obj/with/%.o: FILE_CFLAGS += -fkeep-static-functions
+endif
+
 build/obj/lib.flags: FORCE
 	$(call remember,$(TARGET_CC) $(LIB_CFLAGS))
 build/obj/lib.list: FORCE

@@ -6,7 +6,7 @@ USER_LDFLAGS := $(TARGET_LDFLAGS) -T user/lib/user.ld --gc-sections -z stack-siz
 
 # Others' programs may be written for xv6, which asks for fewer warnings.
 WITH_CFLAGS := $(filter-out -Wextra -Werror,$(USER_CFLAGS)) -iquote user/xv6 -iquote with/user \
-  -fhosted -fno-builtin -include user/lib/freestanding.h -fcommon -Wno-main -Wno-infinite-recursion
+  -fhosted -fno-builtin -include user/lib/freestanding.h -fcommon -Wno-main -Wno-infinite-recursion $(if $(filter gcc,$(TOOLCHAIN)),-fkeep-static-functions)
 
 # $(call sources_of,FOLDER,NAME)
 sources_of = $(wildcard $1/$2.[cS]) $(call files,$1/$2,*.[cS])

@@ -70,7 +70,7 @@ const char *
 program_peek(const struct proc *p, const struct image **image)
 {
   if(!p->program)
-    return "the process has closed its program's file";
+    return "the process has left its program";
   if(!program_is_in_memory(p->program))
     return "the program is on a disk, which cannot be read from here";
   const struct inode *ip = p->program->ip;

@@ -55,8 +55,6 @@ static bool
 open_program(struct walk *walk)
 {
   const char *error = NULL;
-  if(!walk->task->pgdir)
-    return end(walk, "the process has no user memory now");
   if(!walk->program)
     error = program_peek(walk->task, &walk->program);
   if(error)
