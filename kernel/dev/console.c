@@ -3,7 +3,6 @@
 // The interrupt handler only queues what is typed. Editing and echo wait for a reader, so text
 // that is pasted ahead is treated as the program that gets it wants: read() gives edited lines,
 // as in xv6, and readkey() gives bare keys. There is no mode for a program to leave wrong.
-#include "lib/abi/console.h"
 #include "kernel/arch/ioapic.h"
 #include "kernel/bootargs.h"
 #include "kernel/dev/channel.h"

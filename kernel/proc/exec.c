@@ -60,6 +60,8 @@ load_program(struct loading *new)
     error = read_exactly(new, &segment, header.phoff + i * sizeof(segment), sizeof(segment));
     if(!error && segment.type == PT_LOAD && (segment.memsz > 0 || segment.filesz > 0))
       error = load_segment(new, &segment);
+    else if(!error && segment.type == PT_INTERP)  // there is no dynamic linker
+      error = -ENOEXEC;
     else if(!error && segment.type == PT_GNU_STACK && segment.memsz > 0)
       new->stack_size = PGROUNDUP(MIN(segment.memsz, MAX_STACK));
   }

@@ -9,6 +9,8 @@
 struct spinlock ptable_lock;
 struct proc ptable[NPROC];
 
+int ntasks;
+
 static int last_pid;
 
 void
@@ -22,11 +24,12 @@ proc_init(void)
 static struct proc *
 claim_slot(void)
 {
-  for(int tries = 0; tries < NPROC; tries++) {
+  while(ntasks < NPROC) {
     last_pid = last_pid == INT32_MAX ? 1 : last_pid + 1;
     struct proc *p = &ptable[last_pid % NPROC];
     if(p->state == UNUSED_SLOT) {
       *p = (struct proc){ .state = EMBRYO, .pid = last_pid, .group = last_pid };
+      ntasks++;
       return p;
     }
   }
@@ -77,6 +80,7 @@ freeproc(struct proc *p)
   acquire(&sched_lock);
   p->state = UNUSED_SLOT;
   release(&sched_lock);
+  ntasks--;
   kstack_free(p->kstack);
 }
 

@@ -60,6 +60,7 @@ struct proc {
 // Guards who exists, who is whose child, and signals. Taken before sched_lock.
 extern struct spinlock ptable_lock;
 extern struct proc ptable[NPROC];
+extern int ntasks;  // slots in use
 
 #define for_each_proc(p)                                                                           \
   for(struct proc *p = ptable; p < ptable + NPROC; p++)                                            \

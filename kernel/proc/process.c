@@ -38,6 +38,8 @@ int
 fork(void)
 {
   struct proc *parent = myproc();
+  if(ntasks == NPROC)  // allocproc decides, but a fork bomb should not copy its memory first
+    return -EAGAIN;
   pde_t *pgdir = copyuvm(parent->pgdir, parent->sz);
   if(!pgdir)
     return -ENOMEM;

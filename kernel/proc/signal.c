@@ -95,7 +95,8 @@ enter_handler(struct trapframe *tf, int signal)
                             tf->eip,
                             tf->eflags,
                             p->suspended ? p->blocked_before_suspend : p->blocked,
-                            { 0 } };
+                            { 0 },
+                            p->last_error };
   p->suspended = false;
   fpu_save((struct fpu *)frame.fpu);
 
@@ -140,6 +141,7 @@ signal_return(struct trapframe *tf)
   tf->eflags = (tf->eflags & ~user_flags) | (frame.eflags & user_flags);
   fpu_reset();
   fpu_restore((struct fpu *)frame.fpu);
+  myproc()->last_error = frame.last_error;
   signal_set_mask(SIG_SETMASK, frame.blocked);
 }
 
@@ -152,7 +154,7 @@ signal_set_action(int signal, const struct sigaction *action, struct sigaction *
   acquire(&ptable_lock);
   if(old)
     *old = p->actions[signal];
-  if(action)
+  if(action && !p->killed)  // a signal that has been found fatal stays so
     p->actions[signal] = *action;
   if(ignored(p, signal))
     p->pending &= ~SIGBIT(signal);
@@ -171,7 +173,8 @@ signal_set_mask(int how, sigset_t set)
   else if(how != SIG_SETMASK)
     return -EINVAL;
   acquire(&ptable_lock);
-  p->blocked = set & ~SIGBIT(SIGKILL);
+  if(!p->killed)
+    p->blocked = set & ~SIGBIT(SIGKILL);
   release(&ptable_lock);
   return 0;
 }

@@ -147,10 +147,10 @@ BUILTIN_SYSCALL(proclist)
 
 BUILTIN_SYSCALL(sysinfo)
 {
-  struct sysinfo info = { kalloc_total_pages(), kalloc_free_pages(), 0, NPROC, ncpu };
-  acquire(&ptable_lock);
-  for_each_proc(p)
-    info.tasks++;
+  struct sysinfo info = { kalloc_total_pages(), 0, 0, NPROC, ncpu };
+  acquire(&ptable_lock);  // a task's stack is freed under it, so the two figures agree
+  info.tasks = ntasks;
+  info.free_pages = kalloc_free_pages();
   release(&ptable_lock);
   uaddr_t info_at;
   return argaddr(0, &info_at) < 0 ? -EFAULT : copyout(info_at, &info, sizeof(info));

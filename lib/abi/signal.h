@@ -45,4 +45,5 @@ struct sigframe {
   uint32_t eax, ecx, edx, ebx, esp, ebp, esi, edi, eip, eflags;  // in DWARF's order
   sigset_t blocked;
   uint8_t fpu[108];
+  int last_error;  // the interrupted code may be about to ask for it
 };

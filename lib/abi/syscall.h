@@ -65,7 +65,10 @@
 #define SYS_readlink 89   // (path, char *target, int size): its length; no NUL is stored
 #define SYS_statfs 90     // (path, struct statfs *)
 
-// The console: 95 to 99
+// The console
+#define SYS_readkey 95        // (): the next byte typed, with no echo and no editing
+#define SYS_setforeground 96  // (int group): who gets the input and Ctrl-C
+#define SYS_isatty 97         // (fd): 1 for the console, else 0
 
 // Debugging, from 100. These are privileged: they can stop the kernel and show its memory.
 #define SYS_scenario 100  // (name): run a scenario; NULL lists them on the console

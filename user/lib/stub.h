@@ -1,7 +1,6 @@
 // stub.h: for assembly files that define functions, and system calls in particular.
 #pragma once
 
-#include "lib/abi/console.h"
 #include "lib/abi/syscall.h"
 
 // clang-format off
