@@ -120,6 +120,11 @@ def test_run_reads_standard_input_to_its_end():
     assert run("wc", input="one two\nthree").ok().lines[-1].split()[-3:] == ["1", "3", "13"]
 
 
+def test_a_closed_standard_input_is_empty():
+    result = clew("-c", "tools/clew run wc <&-", program="sh").ok()
+    assert result.lines[-1].split() == ["0", "0", "0"]
+
+
 @pytest.mark.parametrize("iso", [False, True])
 def test_a_long_odd_command_arrives_unchanged(iso):
     text = 'a,b  %41 "é" $x \\ ' * 20

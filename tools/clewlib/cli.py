@@ -71,7 +71,15 @@ def die_of(number: int) -> int:
     return 128 + number
 
 
+def fill_standard_descriptors() -> None:
+    """If standard input is closed, the next file opened would take its place."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
 def main(argv: list[str]) -> int:
+    fill_standard_descriptors()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, raise_signalled)

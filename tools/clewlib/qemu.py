@@ -80,7 +80,9 @@ def boot_arguments(images: Images, options: Options, line: str, folder: Path) ->
         (folder / name).symlink_to(images.folder / name)
     if options.iso:
         media.make_iso(images, line, folder / "clew.iso")
-        return ["-vga", "std", "-cdrom", "clew.iso", "-boot", "d"]
+        # The BIOS reads a SATA drive by DMA, several times faster than the IDE one of -cdrom.
+        return ["-vga", "std", "-drive", "file=clew.iso,format=raw,if=none,id=cd,media=cdrom",
+                "-device", "ahci,id=sata", "-device", "ide-cd,bus=sata.0,drive=cd,bootindex=0"]
     module = ["-initrd", "root.img"] if images.has_root else []
     return ["-kernel", "kernel.elf", "-append", line, *module]
 
