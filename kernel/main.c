@@ -63,8 +63,8 @@ kernel_main(uint32_t loader_info)
   kstack_init();
 
   acpi_init();
+  ioapic_init();  // first, so that the CPU still hears the old controller withdraw a pending tick
   lapic_init();
-  ioapic_init();
 
   timer_init();
   proc_init();

@@ -44,6 +44,6 @@ hook_unwind_callers(void *frame, uint32_t pcs[NCALLERS])
   while(n < NCALLERS)
     pcs[n++] = 0;
   if(were_on)
-    sti();
+    sti_unchecked();
 }
 #endif
