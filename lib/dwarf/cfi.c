@@ -124,7 +124,8 @@ run_rare(struct run *run, struct cursor *code, uint32_t op, struct unwind_rule *
     rule->cfa_register = UNWIND_CFA_EXPRESSION;
     rule->cfa_expression = skip_expression(run->table, code);
     break;
-  case DW_CFA_GNU_args_size:  // matters only to exception handlers
+  case DW_CFA_offset ... DW_CFA_restore - 1:  // of a register that we do not follow
+  case DW_CFA_GNU_args_size:                  // matters only to exception handlers
     cursor_uleb(code);
     break;
   default:
@@ -139,13 +140,16 @@ static HOT void
 run_usual_prologue(const struct unwind_cie *cie, struct cursor *code, uint32_t *ahead,
                    struct unwind_rule *rule)
 {
-  static const uint8_t usual[8] = {
-    DW_CFA_advance_loc | 1, DW_CFA_def_cfa_offset,   8,      DW_CFA_offset | DW_EBP, 2,
-    DW_CFA_advance_loc | 2, DW_CFA_def_cfa_register, DW_EBP,
+  // The first is an advance, by more than 1 if the function starts with room for a probe.
+  static const uint8_t rest[7] = {
+    DW_CFA_def_cfa_offset,   8,      DW_CFA_offset | DW_EBP, 2, DW_CFA_advance_loc | 2,
+    DW_CFA_def_cfa_register, DW_EBP,
   };
-  if(cursor_left(code) >= sizeof(usual) && load32(code->at) == load32(usual) &&
-     load32(code->at + 4) == load32(usual + 4) && advance(ahead, 3)) {
-    code->at += sizeof(usual);
+  const uint8_t *at = code->at;
+  if(cursor_left(code) > sizeof(rest) && load32(at + 1) == load32(rest) &&
+     load32(at + 4) == load32(rest + 3) && (uint32_t)at[0] - DW_CFA_advance_loc < 0x40 &&
+     advance(ahead, at[0] - DW_CFA_advance_loc + 2)) {
+    code->at += 1 + sizeof(rest);
     rule->cfa_register = DW_EBP;
     rule->cfa_operand = 8;
     set_column(rule, DW_EBP, UNWIND_AT_OFFSET, 2 * cie->data_align);
@@ -153,29 +157,31 @@ run_usual_prologue(const struct unwind_cie *cie, struct cursor *code, uint32_t *
 }
 
 // gcc wraps each early return in DW_CFA_remember_state and DW_CFA_restore_state. If pc lies past
-// the return, what is between them comes to nothing. Step over it, and return true if that worked.
-static HOT bool
-skip_usual_epilogue(struct cursor *code, uint32_t *ahead)
+// the return, what is between them comes to nothing. Returns what follows them, or else NULL.
+static HOT const uint8_t *
+skip_usual_epilogue(const uint8_t *at, const uint8_t *end, uint32_t *ahead)
 {
   uint32_t distance = 0;
-  for(const uint8_t *at = code->at; code->end - at >= 3;) {
+  while(at != end) {
     uint32_t op = *at++;
     if(op >= DW_CFA_restore)
       continue;
-    if(op - DW_CFA_advance_loc < 0x40) {
+    if(op - DW_CFA_advance_loc < 0x40)
       distance += op - DW_CFA_advance_loc;
-    } else if(op == DW_CFA_restore_state && advance(ahead, distance)) {
-      code->at = at;
-      return true;
-    } else if((op == DW_CFA_def_cfa_offset || op == DW_CFA_def_cfa_register) && at[0] < 0x80) {
-      at += 1;
-    } else if(op == DW_CFA_def_cfa && (at[0] | at[1]) < 0x80) {
-      at += 2;
-    } else {
+    else if(op == DW_CFA_restore_state)
+      return advance(ahead, distance) ? at : NULL;
+    else if(end - at < 2)
       break;
-    }
+    else if(op == DW_CFA_def_cfa && (at[0] | at[1]) < 0x80)
+      at += 2;
+    else if((op == DW_CFA_def_cfa_offset || op == DW_CFA_def_cfa_register) && at[0] < 0x80)
+      at += 1;
+    else if(op == DW_CFA_advance_loc1)
+      distance += *at++;
+    else
+      break;
   }
-  return false;
+  return NULL;
 }
 
 bool
@@ -192,12 +198,10 @@ cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, const ui
     if(op - DW_CFA_advance_loc < 0x40) {
       if(!advance(&ahead, op - DW_CFA_advance_loc))
         break;
+    } else if(op - DW_CFA_offset < DW_NREGS) {
+      set_column(rule, op - DW_CFA_offset, UNWIND_AT_OFFSET, cursor_uleb(&code) * cie->data_align);
     } else if(op == DW_CFA_def_cfa_offset) {
       rule->cfa_operand = (int32_t)cursor_uleb(&code);
-    } else if(op >= DW_CFA_restore) {
-      restore_column(rule, op - DW_CFA_restore, cie);
-    } else if(op >= DW_CFA_offset) {
-      set_column(rule, op - DW_CFA_offset, UNWIND_AT_OFFSET, cursor_uleb(&code) * cie->data_align);
     } else if(op == DW_CFA_advance_loc1 || op == DW_CFA_advance_loc2) {
       if(!advance(&ahead, op == DW_CFA_advance_loc1 ? cursor_u8(&code) : cursor_u16(&code)))
         break;
@@ -206,10 +210,15 @@ cfi_run(const struct unwind_table *table, const struct unwind_cie *cie, const ui
       if(op == DW_CFA_def_cfa)
         rule->cfa_operand = (int32_t)cursor_uleb(&code);
     } else if(op == DW_CFA_remember_state && spare != remembered + CFI_REMEMBERED_RULES) {
-      if(!skip_usual_epilogue(&code, &ahead))
+      const uint8_t *after = skip_usual_epilogue(code.at, code.end, &ahead);
+      if(after)
+        code.at = after;
+      else
         copy_words(spare++, rule, sizeof(*rule));
     } else if(op == DW_CFA_restore_state && spare != remembered) {
       copy_words(rule, --spare, sizeof(*rule));
+    } else if(op >= DW_CFA_restore) {
+      restore_column(rule, op - DW_CFA_restore, cie);
     } else if(op != DW_CFA_nop) {
       // Copies again, to keep the originals in registers.
       struct run run = { table, cie, function, pc, ahead };

@@ -119,7 +119,7 @@ read_cie(const struct unwind_table *table, uint32_t offset, struct unwind_cie *c
     cursor_skip(&c, 4);
     letters += 2;
   }
-  if(version == 4 && (cursor_u8(&c) != 4 || cursor_u8(&c) != 0))  // sizes of address and segment
+  if(version == 4 && cursor_u16(&c) != 4)  // addresses of 4 bytes, then segments of 0
     return false;
   cie->code_align = cursor_uleb(&c);
   cie->data_align = cursor_sleb(&c);

@@ -46,8 +46,8 @@ def memory(address, size=4):
 
 
 def random_instructions(rng, start, code_align):
-    prologue = rng.choice([b"", bytes.fromhex("410e088502420d05")])  # which has a short cut
-    code, address, remembered = prologue, start + 3 * code_align * bool(prologue), 0
+    prologue = rng.choice([b"", bytes.fromhex("460e088502420d05")])  # which has a short cut
+    code, address, remembered = prologue, start + 8 * code_align * bool(prologue), 0
     for _ in range(rng.randrange(40)):
         reg = rng.choice([0, 1, 2, 3, 5, 6, 7, 8, 11, 21])
         column, number, signed = uleb(reg), uleb(rng.randrange(300)), sleb(rng.randrange(-99, 99))
