@@ -55,14 +55,13 @@ unwind_step_cached(const struct unwind_table *table, struct unwind_cache *cache,
   if(likely(slot->return_address == key && slot->cfa_offset != 0 &&
             (regs->known & FOLLOWED_REGS) == FOLLOWED_REGS)) {
     uint32_t cfa = regs->value[slot->cfa_register] + slot->cfa_offset;
-    uint32_t eip, ebp = regs->value[DW_EBP];
-    uint32_t lowest_slot = cfa + (slot->ebp_offset ? slot->ebp_offset : -4);
-    if(likely(lowest_slot >= regs->value[DW_ESP] && cfa > lowest_slot &&
-              dwarf_read(memory, cfa - 4, &eip, 4) &&
-              (slot->ebp_offset == 0 || dwarf_read(memory, lowest_slot, &ebp, 4)))) {
-      regs->value[DW_EIP] = eip;
+    uint32_t depth = slot->ebp_offset ? (uint32_t)-slot->ebp_offset : 4;  // of the lowest slot
+    uint32_t top = cfa - memory->window_address;
+    if(likely(top <= memory->window_size && top >= depth && cfa - depth >= regs->value[DW_ESP])) {
+      regs->value[DW_EIP] = load32(memory->window + top - 4);
+      if(slot->ebp_offset)
+        regs->value[DW_EBP] = load32(memory->window + top - depth);
       regs->value[DW_ESP] = cfa;
-      regs->value[DW_EBP] = ebp;
       regs->known = FOLLOWED_REGS;
       regs->interrupted = false;
       return UNWIND_OK;

@@ -20,7 +20,7 @@ struct unwind_cache {
 };
 
 // Like unwind_step, but it follows only %eip, %esp and %ebp: the others may become unknown.
-// It is fastest when the stack is memory's window. Afterwards, regs->value[DW_EIP] is the
+// It is fast only if the stack is memory's window. Afterwards, regs->value[DW_EIP] is the
 // return address.
 enum unwind_status unwind_step_cached(const struct unwind_table *table, struct unwind_cache *cache,
                                       struct dwarf_memory *memory, struct dwarf_regs *regs);

@@ -29,7 +29,8 @@ touch(UNUSED struct sink *sink, const char *text, size_t length)
 }
 
 static struct sink out = { touch };
-static struct dwarf_memory memory = { .read = read_memory };
+static uint8_t stack[0x120];
+static struct dwarf_memory memory = { read_memory, stack, 0x7000, sizeof(stack) };
 
 static void
 try_address(const struct dwarf *dwarf, const struct unwind_table *table, uint32_t pc)

@@ -94,6 +94,9 @@ on_trap(UNUSED int signal, UNUSED siginfo_t *info, void *context)
   for(uint32_t i = 1; i <= 256; i++)
     ((volatile uint8_t *)regs.value[DW_ESP])[-(int)i] = PAINT;
 
+  memory.window = (const uint8_t *)regs.value[DW_ESP];
+  memory.window_address = regs.value[DW_ESP];
+  memory.window_size = outside - regs.value[DW_ESP];
   text = string_sink(line, sizeof(line));
   format(&text.sink, "%x", regs.value[DW_EIP]);
   trace(regs);
