@@ -2,6 +2,7 @@
 #include "kernel/debug/wakeups.h"
 
 #include "kernel/hooks.h"
+#include "kernel/sync/record.h"
 
 enum { SET_BITS = 8, WAYS = 4 };
 
@@ -32,7 +33,7 @@ hook_wakeup(const void *chan, bool woke_someone)
   entry->sequence = ++sequence;
   entry->pid = myproc() && mycpu()->interrupt_depth == 0 ? myproc()->pid : 0;
   entry->woke_someone = woke_someone;
-  getcallerpcs(__builtin_frame_address(0), entry->pcs);
+  record_callers(__builtin_frame_address(0), entry->pcs);
 }
 
 const struct wakeup *

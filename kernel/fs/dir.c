@@ -208,7 +208,7 @@ dirlookup(struct inode *dp, const char *name, struct inode **ip, uint32_t *offse
 {
   struct search s = { .name = name, .length = strlen(name) };
   *ip = NULL;
-  int error = dp->nlink == 0 ? -ENOENT : search(dp, &s);
+  int error = search(dp, &s);
   if(error || (error = iget(dp->fs, s.inum, ip)) < 0)
     return error;
   if(offset)
@@ -269,7 +269,7 @@ add_block(struct inode *dp)
 int
 dirlink(struct inode *dp, const char *name, struct inode *ip)
 {
-  if(dp->nlink == 0)
+  if(dp->former_parent)
     return -ENOENT;
   if(dp == mount_point)
     return -EROFS;  // the disk was refused, and what is put here would be lost

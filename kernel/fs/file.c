@@ -84,13 +84,9 @@ file_getdents(struct file *f, uaddr_t dst, int room)
   return count > 0 ? count : result;
 }
 
-int
-fileread(struct file *f, uaddr_t dst, int n)
+static NOINLINE int
+read_inode(struct file *f, uaddr_t dst, int n)
 {
-  if(!f->readable)
-    return -EBADF;
-  if(f->type == FD_PIPE)
-    return piperead(f->pipe, dst, n);
   if(f->ip->type != T_FILE && f->ip->type != T_DIR)
     return driver(f).read ? driver(f).read(dst, n) : -ENXIO;
 
@@ -104,13 +100,9 @@ fileread(struct file *f, uaddr_t dst, int n)
   return result;
 }
 
-int
-filewrite(struct file *f, uaddr_t src, int n)
+static NOINLINE int
+write_inode(struct file *f, uaddr_t src, int n)
 {
-  if(!f->writable)
-    return -EBADF;
-  if(f->type == FD_PIPE)
-    return pipewrite(f->pipe, src, n);
   if(f->ip->type != T_FILE)
     return driver(f).write ? driver(f).write(src, n) : -ENXIO;
 
@@ -129,6 +121,22 @@ filewrite(struct file *f, uaddr_t src, int n)
       return result;
   }
   return n;
+}
+
+int
+fileread(struct file *f, uaddr_t dst, int n)
+{
+  if(!f->readable)
+    return -EBADF;
+  return f->type == FD_PIPE ? piperead(f->pipe, dst, n) : read_inode(f, dst, n);
+}
+
+int
+filewrite(struct file *f, uaddr_t src, int n)
+{
+  if(!f->writable)
+    return -EBADF;
+  return f->type == FD_PIPE ? pipewrite(f->pipe, src, n) : write_inode(f, src, n);
 }
 
 int

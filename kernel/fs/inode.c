@@ -339,11 +339,12 @@ iupdate(struct inode *ip)
 void
 idroplink(struct inode *ip)
 {
-  if(ip->nlink == 0)
-    return;  // a damaged disk gave it one name too many
-  ip->nlink = ip->type == T_DIR ? 0 : ip->nlink - 1;
+  ilock(ip);
+  bool last = ip->nlink == 1 || (ip->type == T_DIR && ip->nlink > 0);
+  ip->nlink = last || ip->nlink == 0 ? 0 : ip->nlink - 1;  // a damaged disk may count too few
   iupdate(ip);
-  if(ip->nlink == 0) {
+  iunlock(ip);
+  if(last) {
     acquire(&icache_lock);
     ip->unlinked = true;
     release(&icache_lock);

@@ -36,7 +36,7 @@ struct inode {
 
   // Only a directory has these. Its parent's lock is enough to read the first.
   uint32_t parent;
-  struct inode *former_parent;   // a reference, once it has been removed
+  struct inode *former_parent;   // a reference, once it has been removed, for those still in it
   uint32_t room_from, room_end;  // the blocks, other than the last, where a name might fit
   uint32_t index_epoch;          // see dirhash.h
 };
@@ -65,18 +65,17 @@ void ilock(struct inode *ip);
 void iunlock(struct inode *ip);
 void iunlockput(struct inode *ip);
 
-// The rest of this part needs ip's lock, and all but stati a transaction.
+// One of ip's names has gone. Needs a transaction, and takes ip's lock.
+void idroplink(struct inode *ip);
 
+// Copy ip to the disk, after any change to it. Needs a transaction and ip's lock.
+void iupdate(struct inode *ip);
+
+// Needs ip's lock.
 void stati(struct inode *ip, struct stat *st);
 
 // The inode number that programs see.
 uint32_t visible_inum(uint32_t inum);
-
-// Copy ip to the disk, after any change to it.
-void iupdate(struct inode *ip);
-
-// One of ip's names has gone.
-void idroplink(struct inode *ip);
 
 // bmap.c: which blocks a file has. The caller holds ip's lock.
 

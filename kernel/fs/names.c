@@ -29,17 +29,17 @@ create_in(struct inode *dp, const char *name, short type, uint32_t major, uint32
     return error;
 
   struct inode *ip = *result;
-  ilock(ip);
-  if(type == T_DIR)
+  if(type == T_DIR) {
+    ilock(ip);
     error = dirinit(ip, dp);
-  if(!error)
-    error = dirlink(dp, name, ip);
-  if(error)
+    iunlock(ip);
+  }
+  if(error || (error = dirlink(dp, name, ip)) < 0) {
     idroplink(ip);
-  else
-    count_subdirectory(dp, ip, 1);
-  iunlock(ip);
-  return error;
+    return error;
+  }
+  count_subdirectory(dp, ip, 1);
+  return 0;
 }
 
 int
@@ -98,18 +98,18 @@ remove_entry(struct inode *dp, uint32_t offset, struct inode *ip, struct inode *
 {
   if(ip == mount_point)
     return -EBUSY;
-  ilock(ip);
-  int error = ip->type == T_DIR ? dirempty(ip) : 0;
-  if(!error)
-    error = heir ? dirrelink(dp, offset, heir) : dirunlink(dp, offset);
-  if(!error) {
-    if(ip->type == T_DIR)
-      ip->former_parent = idup(dp);  // for a process that is still in it
-    count_subdirectory(dp, ip, -1);
-    idroplink(ip);
+  int error = 0;
+  if(ip->type == T_DIR) {
+    ilock(ip);
+    if((error = dirempty(ip)) == 0)
+      ip->former_parent = idup(dp);  // from here on it stays empty
+    iunlock(ip);
   }
-  iunlock(ip);
-  return error;
+  if(error || (error = heir ? dirrelink(dp, offset, heir) : dirunlink(dp, offset)) < 0)
+    return error;
+  count_subdirectory(dp, ip, -1);
+  idroplink(ip);
+  return 0;
 }
 
 int

@@ -63,8 +63,10 @@ drop_attributes(struct inode *ip)
   bool last = --header->references == 0;
   log_write(fs, b);
   brelse(b);
+  ilock(ip);
   ip->attribute_block = ip->sectors = 0;
   iupdate(ip);
+  iunlock(ip);
   return last ? bfree(fs, block, 1) : 0;
 }
 
@@ -75,7 +77,6 @@ orphan_free(struct inode *ip)
   int error = itrunc(ip, 0);
   if(error || (error = begin_op(fs)) < 0)
     return error;
-  ilock(ip);
   if(ip->attribute_block)
     error = drop_attributes(ip);
   if(!error) {
@@ -83,7 +84,6 @@ orphan_free(struct inode *ip)
     orphan_remove(ip, MAX(rtc_now(), fs->super.inodes_count + 1));
     error = inum_free(fs, ip->type == T_DIR, ip->inum);
   }
-  iunlock(ip);
   end_op(fs);
   return error;
 }

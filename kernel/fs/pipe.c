@@ -24,14 +24,13 @@ pipealloc(void)
   return pipe;
 }
 
-// False if a signal has come.
-static bool
+static int
 wait_for_other_end(struct pipe *pipe, enum wait_kind kind)
 {
   pipe->sleepers++;
   bool undisturbed = sleep_for(kind, pipe, &pipe->lock);
   pipe->sleepers--;
-  return undisturbed;
+  return undisturbed ? 0 : -EINTR;
 }
 
 static void
@@ -58,36 +57,28 @@ pipeclose(struct pipe *pipe, bool write_end)
   }
 }
 
-// Move n bytes, or fewer if the ring wraps, at the position *count. Returns how many.
-static int
-move(struct pipe *pipe, uint32_t *count, uaddr_t address, uint32_t n)
-{
-  uint32_t at = *count % PIPESIZE;
-  n = MIN(n, PIPESIZE - at);
-  int error = count == &pipe->nread ? copyout(address, pipe->data + at, n)
-                                    : copyin(pipe->data + at, address, n);
-  if(error)
-    return error;
-  *count += n;
-  return (int)n;
-}
-
 int
 piperead(struct pipe *pipe, uaddr_t dst, int n)
 {
-  int done = 0, result = 0;
+  int done = 0, error = 0;
   acquire(&pipe->lock);
-  while(n > 0 && pipe->nread == pipe->nwrite && pipe->writeopen && result == 0)
-    result = wait_for_other_end(pipe, WAIT_PIPE_READ) ? 0 : -EINTR;
-  while(result >= 0 && done < n && pipe->nread != pipe->nwrite) {
-    result =
-        move(pipe, &pipe->nread, dst + done, MIN((uint32_t)(n - done), pipe->nwrite - pipe->nread));
-    done += MAX(result, 0);
+  while(done < n && !error) {
+    uint32_t held = pipe->nwrite - pipe->nread, at = pipe->nread % PIPESIZE;
+    if(held > 0) {
+      uint32_t part = MIN(MIN(held, PIPESIZE - at), (uint32_t)(n - done));
+      if((error = copyout(dst + done, pipe->data + at, part)) < 0)
+        break;
+      pipe->nread += part;
+      done += (int)part;
+      wake_other_end(pipe);
+    } else if(done > 0 || !pipe->writeopen) {
+      break;
+    } else {
+      error = wait_for_other_end(pipe, WAIT_PIPE_READ);
+    }
   }
-  if(done > 0)
-    wake_other_end(pipe);
   release(&pipe->lock);
-  return done > 0 ? done : result;
+  return done > 0 ? done : error;
 }
 
 // An xv6 program expects only -1, so SIGPIPE goes just to a process that has asked for it.
@@ -104,22 +95,25 @@ offer_sigpipe(void)
 int
 pipewrite(struct pipe *pipe, uaddr_t src, int n)
 {
-  int done = 0, result = 0;
+  int done = 0, error = 0;
   acquire(&pipe->lock);
-  while(result >= 0 && done < n) {
-    uint32_t held = pipe->nwrite - pipe->nread, left = n - done;
+  while(done < n && !error) {
+    uint32_t held = pipe->nwrite - pipe->nread, at = pipe->nwrite % PIPESIZE, left = n - done;
     if(!pipe->readopen && held + left > XV6_PIPESIZE) {
-      result = -EPIPE;
+      error = -EPIPE;
     } else if(held == PIPESIZE) {
-      result = wait_for_other_end(pipe, WAIT_PIPE_WRITE) ? 0 : -EINTR;
+      error = wait_for_other_end(pipe, WAIT_PIPE_WRITE);
     } else {
-      result = move(pipe, &pipe->nwrite, src + done, MIN(left, PIPESIZE - held));
-      done += MAX(result, 0);
+      uint32_t part = MIN(left, PIPESIZE - MAX(held, at));
+      if((error = copyin(pipe->data + at, src + done, part)) < 0)
+        break;
+      pipe->nwrite += part;
+      done += (int)part;
       wake_other_end(pipe);
     }
   }
   release(&pipe->lock);
-  if(result == -EPIPE)
+  if(error == -EPIPE)
     offer_sigpipe();
-  return result < 0 ? result : n;
+  return error ? error : n;
 }

@@ -1,6 +1,7 @@
 // usercopy.c: copies to and from user memory, a page at a time.
 #include "kernel/mm/usercopy.h"
 
+#include "kernel/mm/layout.h"
 #include "kernel/mm/uvm.h"
 #include "kernel/proc/proc.h"
 #include "lib/abi/errno.h"
@@ -12,12 +13,9 @@ rest_of_page(uaddr_t address)
   return PGSIZE - address % PGSIZE;
 }
 
-int
-user_check(uaddr_t start, size_t n, bool write)
+static NOINLINE int
+prepare_pages(struct proc *p, uaddr_t start, size_t n, bool write)
 {
-  struct proc *p = myproc();
-  if(start >= p->sz || n > p->sz - start)
-    return -EFAULT;
   for(uaddr_t at = start; at < start + n; at += rest_of_page(at)) {
     int error = uvm_fault(p->pgdir, at, write);
     if(error)
@@ -26,13 +24,34 @@ user_check(uaddr_t start, size_t n, bool write)
   return 0;
 }
 
+// Most copies lie in one page that is ready as it is, and every system call makes some.
+static ALWAYS_INLINE int
+check(uaddr_t start, size_t n, bool write)
+{
+  struct proc *p = myproc();
+  if(start >= p->sz || n > p->sz - start)
+    return -EFAULT;
+  pde_t pde = p->pgdir[PDX(start)];
+  pte_t needed = PTE_P | PTE_U | (write ? PTE_W : 0);
+  if(n <= rest_of_page(start) && (pde & PTE_P) &&
+     (((pte_t *)P2V(PTE_ADDR(pde)))[PTX(start)] & needed) == needed)
+    return 0;
+  return prepare_pages(p, start, n, write);
+}
+
+int
+user_check(uaddr_t start, size_t n, bool write)
+{
+  return check(start, n, write);
+}
+
 // Once checked, the pages stay as they are: only this process changes them, and its page
 // directory is loaded whenever it runs. Address 0 is a fine one for an xv6 program.
 
 int
 copyin(void *dst, uaddr_t src, size_t n)
 {
-  int error = user_check(src, n, false);
+  int error = check(src, n, false);
   if(!error)
     memcpy(dst, (const void *)src, n);
   return error;
@@ -41,7 +60,7 @@ copyin(void *dst, uaddr_t src, size_t n)
 int
 copyout(uaddr_t dst, const void *src, size_t n)
 {
-  int error = user_check(dst, n, true);
+  int error = check(dst, n, true);
   if(!error)
     memcpy((void *)dst, src, n);
   return error;

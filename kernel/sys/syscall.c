@@ -37,9 +37,15 @@ syscall(struct trapframe *tf)
 }
 
 int
+argwords(int n, void *words, size_t size)
+{
+  return copyin(words, myproc()->tf->esp + 4 + 4 * n, size);
+}
+
+int
 argaddr(int n, uaddr_t *address)
 {
-  return copyin(address, myproc()->tf->esp + 4 + 4 * n, sizeof(*address));
+  return argwords(n, address, sizeof(*address));
 }
 
 int

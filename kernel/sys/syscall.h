@@ -38,3 +38,6 @@ int argint(int n, int *value);
 int argaddr(int n, uaddr_t *address);           // unchecked: copyin and copyout will check it
 int argptr(int n, uaddr_t *address, int size);  // and check that size bytes there can be read
 int argstr(int n, char *buffer, size_t size);
+
+// Fetch several at once, from argument n on, into a struct of 4-byte fields.
+int argwords(int n, void *words, size_t size);

@@ -6,17 +6,22 @@
 #include "kernel/sys/syscall.h"
 #include "lib/abi/errno.h"
 
+// NULL unless fd is open.
+static struct file *
+file_at(int fd)
+{
+  return fd >= 0 && fd < NOFILE ? myproc()->ofile[fd] : NULL;
+}
+
 int
 argfd(int n, int *fd, struct file **f)
 {
   int number, error = argint(n, &number);
   if(error < 0)
     return error;
-  if(number < 0 || number >= NOFILE || !(*f = myproc()->ofile[number]))
-    return -EBADF;
   if(fd)
     *fd = number;
-  return 0;
+  return (*f = file_at(number)) ? 0 : -EBADF;
 }
 
 // The lowest descriptor that is free, from first on.
@@ -116,26 +121,33 @@ BUILTIN_SYSCALL(dup2)
 
 // Open files
 
+static ALWAYS_INLINE int
+read_or_write(bool reading)
+{
+  struct {
+    int fd;
+    uaddr_t buffer;
+    int n;
+  } args;
+  int error = argwords(0, &args, sizeof(args));
+  if(error < 0)
+    return error;
+  struct file *f = file_at(args.fd);
+  if(!f)
+    return -EBADF;
+  if((error = args.n < 0 ? -EINVAL : user_check(args.buffer, args.n, reading)) < 0)
+    return error;
+  return reading ? fileread(f, args.buffer, args.n) : filewrite(f, args.buffer, args.n);
+}
+
 BUILTIN_SYSCALL(read)
 {
-  struct file *f;
-  uaddr_t dst;
-  int n, error;
-  if((error = argfd(0, NULL, &f)) < 0 || (error = argspan(1, &dst, &n)) < 0 ||
-     (error = user_check(dst, n, true)) < 0)
-    return error;
-  return fileread(f, dst, n);
+  return read_or_write(true);
 }
 
 BUILTIN_SYSCALL(write)
 {
-  struct file *f;
-  uaddr_t src;
-  int n, error;
-  if((error = argfd(0, NULL, &f)) < 0 || (error = argspan(1, &src, &n)) < 0 ||
-     (error = user_check(src, n, false)) < 0)
-    return error;
-  return filewrite(f, src, n);
+  return read_or_write(false);
 }
 
 BUILTIN_SYSCALL(getdents)
