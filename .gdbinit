@@ -4,4 +4,9 @@ set confirm off
 set pagination off
 set print pretty on
 
-echo The machine is stopped before its first instruction. Try "hbreak main", then "continue".\n
+# Stop at the end of each report, with the failing code still on the stack.
+break report_printed
+
+echo The machine is stopped before its first instruction. "continue" runs it to a report or a\n
+echo breakpoint, and "help clew" lists the commands for tasks and locks.\n
+source tools/gdb/commands.py

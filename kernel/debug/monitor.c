@@ -3,6 +3,7 @@
 #include "kernel/debug/monitor.h"
 
 #include "kernel/debug/image.h"
+#include "kernel/debug/lockview.h"
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"
 #include "kernel/dev/channel.h"
@@ -125,13 +126,13 @@ command_ps(char **words UNUSED)
 static void
 command_locks(char **words UNUSED)
 {
-  ;
+  print_locks(out);
 }
 
 static void
 command_graph(char **words UNUSED)
 {
-  ;
+  print_lock_graph(out);
 }
 
 // Below KERNBASE is the memory of the process that this CPU was running.

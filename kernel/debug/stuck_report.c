@@ -1,15 +1,14 @@
 // stuck_report.c: the text of a `stuck` report. Every task sleeps, but most only wait for some
 // other task to finish. Those get a line each, and the ones that explain the hang get their traces.
+#include "kernel/debug/holders.h"
 #include "kernel/debug/image.h"
-#include "kernel/debug/peek.h"
 #include "kernel/debug/pipeends.h"
 #include "kernel/debug/report.h"
 #include "kernel/debug/stuck.h"
 #include "kernel/debug/wakeups.h"
-#include "kernel/sync/lock.h"
 #include "lib/dwarf/variable.h"
 
-enum { TRACES_SHOWN = 8, LINES_SHOWN = 16, WAIT_TEXT_SIZE = 160 };
+enum { TRACES_SHOWN = 8, LINES_SHOWN = 16 };
 
 static bool
 is_stuck(const struct proc *p)
@@ -47,15 +46,16 @@ static enum role
 role_of(const struct proc *p)
 {
   if(waits_for_a_task(p))
-    return holds_up_a_pipe(p) ? INVOLVED : BYSTANDER;
+    return holds_up_a_pipe(p) || p->holds.count ? INVOLVED : BYSTANDER;
   return waits_for_a_lock(p) ? INVOLVED : CAUSE;
 }
 
 // Words that follow the task's name.
-static void
-describe_wait(const struct proc *p, char text[WAIT_TEXT_SIZE])
+static struct label
+describe_wait(const struct proc *p)
 {
-  struct string_sink out = string_sink(text, WAIT_TEXT_SIZE);
+  struct label label;
+  struct string_sink out = string_sink(label.text, sizeof(label.text));
   const struct lock *lock = p->chan;
   const struct proc *thread = p->chan;
   if(p->wait_kind == WAIT_CHANNEL) {
@@ -65,8 +65,7 @@ describe_wait(const struct proc *p, char text[WAIT_TEXT_SIZE])
     if(dwarf_format_variable(&variable.sink, &kernel_image()->dwarf, (uintptr_t)p->chan, 1))
       format(&out.sink, " (%s)", name);
   } else if(p->wait_kind == WAIT_SEMAPHORE || waits_for_a_lock(p)) {
-    format(&out.sink, "waits for %s \"%s\"", lock->kind == LOCK_SEMAPHORE ? "semaphore" : "lock",
-           checked_string(lock->name));
+    format(&out.sink, "waits for %s", lock_label(lock, false).text);
   } else if(p->wait_kind == WAIT_JOIN || p->wait_kind == WAIT_SCENARIO) {
     format(&out.sink, "waits for task %d \"%s\" to finish", thread->pid, thread->name);
   } else if(pipe_awaited(p)) {
@@ -75,6 +74,7 @@ describe_wait(const struct proc *p, char text[WAIT_TEXT_SIZE])
   } else {
     format(&out.sink, "waits for %s", wait_kind_name(p->wait_kind));
   }
+  return label;
 }
 
 static void
@@ -94,13 +94,25 @@ show_last_wakeup(const struct proc *p)
 }
 
 static void
+show_last_taker(const struct lock *semaphore)
+{
+  if(semaphore->pcs[0]) {
+    report_continue("it was last taken by task %d at", semaphore->taker);
+    report_callers(semaphore->pcs);
+  } else if(LOCKCHECK) {
+    report_continue("nobody has ever taken it");
+  }
+}
+
+static void
 show_with_trace(const struct proc *p)
 {
-  char wait[WAIT_TEXT_SIZE];
-  describe_wait(p, wait);
-  report_task(p, "%s at", wait);
+  report_task(p, "%s at", describe_wait(p).text);
   if(p->wait_kind == WAIT_CHANNEL)
     show_last_wakeup(p);
+  else if(p->wait_kind == WAIT_SEMAPHORE)
+    show_last_taker(p->chan);
+  report_holds(party_of_task(p));
 }
 
 static void
@@ -114,9 +126,8 @@ show_tasks(int count)
       if(role != BYSTANDER && shown < TRACES_SHOWN) {
         show_with_trace(p);
       } else {
-        char wait[WAIT_TEXT_SIZE];
-        describe_wait(p, wait);
-        (lines++ ? report_continue : report_section)("task %d \"%s\" %s", p->pid, p->name, wait);
+        (lines++ ? report_continue : report_section)("task %d \"%s\" %s", p->pid, p->name,
+                                                     describe_wait(p).text);
       }
       shown++;
     }
@@ -175,10 +186,8 @@ explain_stuck(void)
   if(!first)
     return;
 
-  char wait[WAIT_TEXT_SIZE];
-  describe_wait(first, wait);
   report_begin(REPORT_STUCK, "task %d \"%s\" %s, and nobody is left to wake it", first->pid,
-               first->name, wait);
+               first->name, describe_wait(first).text);
   show_tasks(count);
   show_pipes();
   report_advice("%s", advice_for(first));

@@ -7,8 +7,11 @@
 #include "kernel/arch/ioapic.h"
 #include "kernel/arch/lapic.h"
 #include "kernel/arch/pit.h"
+#include "kernel/bootargs.h"
 #include "kernel/debug/freed.h"
+#include "kernel/debug/holders.h"
 #include "kernel/debug/hotkey.h"
+#include "kernel/debug/lockview.h"
 #include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
 #include "kernel/dev/channel.h"
@@ -17,7 +20,7 @@
 #include "kernel/printf.h"
 #include "kernel/registry.h"
 
-enum { NMI_HZ = 20, LOCKUP_SECONDS = 5 };
+enum { NMI_HZ = 20, LOCKUP_SECONDS = 5, WAITER_SECONDS = 8 };
 
 static struct watch {
   uint32_t ticks;    // the CPU's count at its last NMI
@@ -53,9 +56,14 @@ seconds_stalled(const struct trapframe *tf)
 static void
 describe_lockup(void *unused UNUSED)
 {
-  report_begin(REPORT_LOCKUP, "cpu %d has run for %d seconds with interrupts off", cpuid(),
-               LOCKUP_SECONDS);
+  report_begin(REPORT_LOCKUP, "cpu %d has run for %u seconds with interrupts off", cpuid(),
+               watches[cpuid()].stalled / NMI_HZ);
   report_cpu(mycpu(), TRACE_FOLDED, "loops at");
+  for_each_cpu(c) {
+    const struct lock *awaited = party_wait(party_of_cpu(c)).lock;
+    if(c != mycpu() && awaited)
+      report_cpu(c, TRACE_FOLDED, "waits for %s at", lock_label(awaited, false).text);
+  }
   report_advice(
       "With interrupts off, nothing else runs on this cpu. Find what the loop waits for.");
   report_end();
@@ -75,7 +83,8 @@ hook_nmi(struct trapframe *tf)
   if(stop_if_asked(tf))
     return;
   struct dwarf_regs regs = registers_at_trap(tf);
-  if(seconds_stalled(tf) >= LOCKUP_SECONDS)
+  // A CPU that waits for a spinlock is stalled too, but lets the holder speak first.
+  if(seconds_stalled(tf) >= (mycpu()->locks.waits_for ? WAITER_SECONDS : LOCKUP_SECONDS))
     stop_world(&regs, describe_lockup, NULL);
   if(cpuid() == 0)  // which is the one that input interrupts
     hotkey_poll(&regs, watches[0].stalled > NMI_HZ / 4);
@@ -89,4 +98,6 @@ hook_power_off(void)
   if(stop_depth() == 0)
     stop_world(NULL, freed_check_all, NULL);
   stop_for_good();
+  if(stop_depth() <= 1 && bootarg_is("graph", "1"))
+    send_lock_graph();
 }

@@ -44,6 +44,8 @@ struct lock {
   uint32_t key;       // new also whenever its history is dropped
   uint16_t node;      // in the order graph
   uint8_t kind;
+  uint16_t stat_row;    // for lockstat: where it was taken
+  uint64_t stat_since;  // and when
 };
 
 // How each kind of lock begins. It makes lk->name and lk->pcs work as in xv6.

@@ -72,6 +72,8 @@
 
 // Debugging, from 100. These are privileged: they can stop the kernel and show its memory.
 #define SYS_scenario 100  // (name): run a scenario; NULL lists them on the console
+#define SYS_locks 101     // (int view, char *text, int size): stores text as snprintf would
+#define SYS_lockstat 102  // (int action, struct lockstat_row *rows, int room)
 
 // These two store a trace as snprintf would, and return its length. The first needs no privilege.
 #define SYS_stack_text 105       // (char *text, int size): from the caller's caller upward

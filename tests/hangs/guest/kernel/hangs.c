@@ -185,3 +185,65 @@ SCENARIO(double_kmfree, "frees a small object twice")
   kmfree(object);  // second kmfree
   kmfree(kept);
 }
+
+static struct rwlock book;
+
+static void
+want_book(void *unused UNUSED)
+{
+  acquirewrite(&book);  // wants the book
+  releasewrite(&book);
+}
+
+SCENARIO(busy_library, "holds locks while others wait, for as long as it is left to")
+{
+  initsleeplock(&shelf, "shelf");
+  initrwlock(&book, "book");
+  acquiresleep(&shelf);  // keeps the shelf
+  acquireread(&book);    // reads the book
+  kthread_create("queuer", want_shelf, NULL);
+  kthread_create("author", want_book, NULL);
+  sleep_ticks(UINT32_MAX);
+}
+
+static void
+borrow(void *unused UNUSED)
+{
+  acquiresleep(&shelf);  // borrows
+  sleep_ticks(5);
+  releasesleep(&shelf);
+}
+
+SCENARIO(counted, "takes locks a known number of times")
+{
+  initlock(&lock, "counted");
+  for(int i = 0; i < 1000; i++) {
+    acquire(&lock);  // often
+    release(&lock);
+  }
+  acquire(&lock);  // once
+  release(&lock);
+
+  initsleeplock(&shelf, "shelf");
+  struct proc *other = kthread_create("borrower", borrow, NULL);
+  borrow(NULL);
+  kthread_join(other);
+}
+
+SCENARIO(odd_names, "takes locks whose names mean something to DOT, in both orders")
+{
+  static struct spinlock a, b, outer;
+  initlock(&a, "a\\N\" -> x; }");
+  initlock(&b, "<b>&amp;\\");
+  initlock(&outer, "outer");
+  acquire(&outer);
+  acquire(&a);  // under outer
+  release(&a);
+  release(&outer);
+  for(int i = 0; i < 2; i++) {
+    acquire(i ? &a : &b);
+    acquire(i ? &b : &a);  // inner
+    release(&a);
+    release(&b);
+  }
+}
