@@ -217,12 +217,9 @@ print_view(void *argument)
 BUILTIN_SYSCALL(locks)
 {
   struct request request;
-  uaddr_t text;
-  int size;
-  if(argint(0, &request.view) < 0 || argaddr(1, &text) < 0 || argint(2, &size) < 0 ||
-     user_check(text, size, true) < 0)
-    return -EFAULT;
-  request.text = string_sink((char *)text, size);  // checked just now, and ours alone
+  int error = argint(0, &request.view) < 0 ? -EFAULT : argsink(1, &request.text);
+  if(error)
+    return error;
   stop_world(NULL, print_view, &request);
   return (int)request.text.length;
 }

@@ -70,3 +70,16 @@ argstr(int n, char *buffer, size_t size)
     result = copyinstr(buffer, address, size);
   return MIN(result, 0);
 }
+
+int
+argsink(int n, struct string_sink *out)
+{
+  uaddr_t buffer;
+  int size;
+  if(argaddr(n, &buffer) < 0 || argint(n + 1, &size) < 0)
+    return -EFAULT;
+  int error = size > 0 ? user_check(buffer, size, true) : -EINVAL;
+  if(!error)
+    *out = string_sink((char *)buffer, size);
+  return error;
+}

@@ -31,9 +31,9 @@ def test_help_lists_the_commands(stopped):
 def test_a_task_from_ps_has_a_trace(stopped):
     pid = re.search(r"(\d+) +\d+ +payee +running", ask(stopped, "ps"))[1]
     assert re.search(r"#0 transfer\(.*\n.*acquire.*\n.*#1 payee", ask(stopped, f"bt {pid}"))
-    assert "#0 scenario_abba" in ask(stopped, "bt task 1")
+    assert " scenario_abba() at " in ask(stopped, "bt task 1")
     assert "on cpu 1" in ask(stopped, "bt cpu 1")
-    assert ask(stopped, "bt").count("#0 transfer") == 2
+    assert ask(stopped, "bt").count("#0 transfer(") == 2
 
 
 def test_locks_and_graph(stopped):

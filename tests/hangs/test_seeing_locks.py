@@ -16,7 +16,7 @@ def at(comment):
 
 def test_locks_shows_holders_and_waiters():
     line = "scenario busy_library & while ! locks | grep -c wanted | grep -q 2; do true; done"
-    text = re.sub(r"task \d+", "task", run(f"{line}; locks", folder=GUEST).ok().text)
+    text = re.sub(r"task \d+", "task", run(f"{line}; locks", folder=GUEST, cpus=1).ok().text)
     assert text.split("\n", 1)[1] == (
         'sleep lock "shelf" (shelf)\n'
         f'  held by task "busy_library" at {at("keeps the shelf")}\n'

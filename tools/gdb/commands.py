@@ -19,11 +19,15 @@ def elements(array: gdb.Value, count: Optional[int] = None) -> list[gdb.Value]:
     return [array[i] for i in range(room if count is None else min(count, room))]
 
 
+def started() -> bool:
+    """Is paging on? Until then, the kernel's variables are not at their addresses."""
+    return bool(gdb.parse_and_eval("(unsigned)$cr0 >> 31"))
+
+
 def cpus() -> list[gdb.Value]:
-    try:
-        return elements(variable("cpus"), int(variable("ncpu")))
-    except gdb.MemoryError:
-        raise gdb.GdbError("The kernel has not started yet: continue first.") from None
+    if not started():
+        raise gdb.GdbError("The kernel has not started yet: continue first.")
+    return elements(variable("cpus"), int(variable("ncpu")))
 
 
 def tasks() -> list[gdb.Value]:
@@ -202,6 +206,9 @@ class Break(Command):
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         name, _, location = argument.partition(" ")
+        if not started():
+            # The firmware runs code at the addresses of user programs, so get past it first.
+            gdb.execute("advance kernel_main", to_string=True)
         if not Programs.load(name):
             raise gdb.GdbError(f"There is no program '{name}' in build/user.")
         places = gdb.decode_line(location or "main")[1]
