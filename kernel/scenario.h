@@ -37,3 +37,6 @@ struct scenario {
 
 // Print the calling thread's stack and go on.
 void backtrace(void);
+
+// Under `clew explore`, a place where another thread may go first. Otherwise it does nothing.
+void sched_point(void);

@@ -131,6 +131,13 @@ stopped_again_at(void)
 }
 
 void
+stop_set_place(const struct cpu *c, const struct dwarf_regs *where)
+{
+  places[c->id] = where;
+  waiting[c->id] = where != NULL;
+}
+
+void
 stop_for_good(void)
 {
   struct dwarf_regs here;

@@ -30,5 +30,8 @@ const struct dwarf_regs *stopped_again_at(void);
 // The caller has interrupts off.
 void stop_for_good(void);
 
+// For virtual CPUs: c stands still at where, until it is given NULL.
+void stop_set_place(const struct cpu *c, const struct dwarf_regs *where);
+
 // For the NMI handler: if another CPU has stopped the world, wait until it is done.
 bool stop_if_asked(const struct trapframe *tf);

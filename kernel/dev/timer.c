@@ -46,18 +46,23 @@ run_callbacks(void)
 }
 
 void
+timer_count_tick(void)
+{
+  acquire(&tickslock);
+  ticks++;
+  if(wheel[ticks % NELEM(wheel)] > 0)
+    wakeup(&wheel[ticks % NELEM(wheel)]);
+  wakeup(&ticks);
+  release(&tickslock);
+  hook_tick();
+}
+
+void
 timer_interrupt(void)
 {
   mycpu()->ticks++;
-  if(cpuid() == 0) {
-    acquire(&tickslock);
-    ticks++;
-    if(wheel[ticks % NELEM(wheel)] > 0)
-      wakeup(&wheel[ticks % NELEM(wheel)]);
-    wakeup(&ticks);
-    release(&tickslock);
-    hook_tick();
-  }
+  if(cpuid() == 0)
+    timer_count_tick();
   run_callbacks();
 }
 

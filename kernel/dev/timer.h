@@ -11,6 +11,7 @@ extern uint32_t ticks;  // since boot; as in xv6, each one is a wakeup(&ticks)
 
 void timer_init(void);
 void timer_interrupt(void);
+void timer_count_tick(void);  // the first CPU's share of that
 
 // False if a signal ended the sleep early.
 bool sleep_ticks(uint32_t n);

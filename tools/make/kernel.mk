@@ -2,7 +2,7 @@
 
 LIB_SOURCES := $(call files,lib,*.c)
 KERNEL_SOURCES := $(call files,boot kernel,*.[cS]) $(call files,course/gallery with/kernel,*.[cS])
-KERNEL_OBJECTS := $(call objects,$(KERNEL_SOURCES))
+include tools/make/explore.mk  # turns them into KERNEL_OBJECTS
 
 # The kernel never saves the floating-point registers for itself, so it must not use them.
 LIB_CFLAGS := $(TARGET_CFLAGS) -mgeneral-regs-only
@@ -21,7 +21,7 @@ build/obj/lib.list: FORCE
 build/obj/kernel.flags: FORCE
 	$(call remember,$(TARGET_CC) $(KERNEL_CFLAGS))
 build/obj/kernel.list: FORCE
-	$(call remember,$(KERNEL_SOURCES))
+	$(call remember,$(KERNEL_OBJECTS))
 
 build/obj/lib/%.o: lib/%.c build/obj/lib.flags
 	$(call step,CC) $(TARGET_CC) $(LIB_CFLAGS) -MMD -MP -c $< -o $@
@@ -38,7 +38,7 @@ build/obj/lib.a: $(call objects,$(LIB_SOURCES)) build/obj/lib.list
 # The kernel carries its own debug data, so it is linked twice. The first link makes the data.
 # The second adds it after everything else, where it moves no address that the data describes.
 KERNEL_INPUTS := $(KERNEL_OBJECTS) build/obj/lib.a linker.ld build/obj/kernel.list
-link_kernel = $(TARGET_LD) $(TARGET_LDFLAGS) -T linker.ld -o $@ $(filter %.o %.a,$^)
+link_kernel = $(TARGET_LD) $(TARGET_LDFLAGS) $(KERNEL_LDFLAGS) -T linker.ld -o $@ $(filter %.o %.a,$^)
 
 build/obj/first-link.elf: $(KERNEL_INPUTS)
 	$(call step,LD) $(link_kernel)

@@ -4,16 +4,18 @@ examples:
   clew scenario abba
   clew scenario --cpus 4 --json reports.jsonl abba
   clew scenario --with mylab mine
+  clew scenario --seed 7 lost_wakeup
 """
 import argparse
 import difflib
 
-from clewlib import ClewError, Status, gallery, session
+from clewlib import ClewError, Status, gallery, schedules, session
 from clewlib.options import Options, add_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
+    schedules.add_replay_options(parser)
     parser.add_argument("--interactive", action="store_true",
                         help="take the keyboard, and stop at the monitor after a fatal report")
     parser.add_argument("name", metavar="NAME", help="`clew list` shows the names")
@@ -31,6 +33,9 @@ def refuse_unknown(name: str, outcome: session.Outcome) -> None:
 
 def main(args: argparse.Namespace) -> int:
     words = {"scenario": args.name, **({"interactive": "1"} if args.interactive else {})}
-    outcome = session.run(Options.from_args(args), words, root=False)
+    if args.seed is None:
+        outcome = session.run(Options.from_args(args), words, root=False)
+    else:
+        outcome = schedules.replay_command(args, words)
     refuse_unknown(args.name, outcome)
     return outcome.status

@@ -1,0 +1,95 @@
+// actor.h: an actor is something that can take the next step: a task, a CPU's timer interrupt, or
+// the clock. Only one runs at a time and interrupts are off in the explorer, so nothing in this
+// folder needs a lock. Its static variables go back to the snapshot with the rest of memory.
+#pragma once
+
+#include "kernel/debug/explore/clocks.h"
+#include "kernel/proc/proc.h"
+
+// An actor's id is its index. The timers come first, by their CPUs' ids.
+enum { CLOCK_ID = NCPU, FIRST_TASK_ID, MAX_ACTORS = FIRST_TASK_ID + NPROC };
+enum { MAX_GRIPS = 48 };
+
+// A lock that an actor holds.
+struct grip {
+  const struct lock *lock;
+  bool shared;  // for reading
+  bool orders;  // what is done under it is ordered by it
+  bool used;    // an instrumented access has been made under it
+};
+
+struct actor {
+  int id;
+  struct proc *proc;  // NULL for a timer, the clock, or a free slot
+
+  // control.c: where it is.
+  bool ready;                       // a task that is not asleep, or a timer with callbacks to run
+  bool in_handler;                  // a timer whose interrupt is under way
+  bool waits_for_time;              // a task that a tick will wake
+  bool inside;                      // in the explorer's own code
+  bool interruptible;               // interrupts were on when it came in
+  bool after_release;               // it has not come to a point since it released a lock
+  struct cpu *cpu;                  // the one that it occupies, or NULL
+  struct cpu *armed;                // the one where it last called on_next_tick
+  const struct spinlock *spins_on;  // or NULL
+  void *const *frame;               // of the call by which it came in
+  uint32_t points;                  // how many it has passed
+  uint32_t ran_at;                  // the step at which it last ran, or became ready
+  uint32_t armed_at;                // a timer: the tick at which it got work
+  uint32_t placings;                // how often it has been given a CPU
+  const char *stack_limit;          // a timer: its handler's frames lie below this
+
+  // waits.c
+  bool waiting;  // it has just shown that it waits for another actor
+  bool polling;  // it did so under a lock, and has yet to let go
+  bool endless;  // it has come round to the very same state
+  uint32_t lap_start, lap_state;
+  uint32_t interruptible_at;  // the last step that it took with interrupts on
+
+  // pauses.c
+  uint32_t time_read_at, time_stride;
+
+  // strategy.c and plan.c
+  uint32_t priority;
+  uint32_t plan_at;
+
+  // locks.c and heap.c
+  int ngrips;
+  int in_allocator;
+  bool in_release;       // of a lock that sleeps, which does its own wakeup
+  bool released_unseen;  // the last lock that it released was used by code that is not instrumented
+  const struct lock *tried;  // the lock that it last asked for, until it has it
+  struct grip grips[MAX_GRIPS];
+
+  // race.c
+  const void *volatile_read;  // its last access, if that was a read of a volatile
+  uint32_t volatile_read_at;  // the step of that
+  struct clock clock;
+};
+
+// The actors that could take the next step, in order of id.
+struct candidates {
+  int count;
+  struct actor *actors[MAX_ACTORS];
+};
+
+extern struct actor *actors;
+extern int nactors;
+
+#define for_each_actor(a) for(struct actor *a = actors; a < actors + nactors; a++)
+
+// The address after the call by which it came into the explorer.
+static inline uint32_t
+actor_pc(const struct actor *a)
+{
+  return (uintptr_t)a->frame[1];
+}
+
+// A copy of what names an actor, which may be gone by the time of a report.
+struct role {
+  int id;
+  int pid;  // 0 if it is not a task
+  char name[PROC_NAME_SIZE];
+};
+
+struct role role_of(const struct actor *a);

@@ -1,0 +1,489 @@
+// control.c: at each point, works out who could go next, has one chosen and gives it a CPU.
+//
+// A task that is switched away from gives up its CPU by the kernel's own yield(), as if the timer
+// had preempted it. Where no timer could, as under a spinlock, it keeps the CPU, and that whole
+// virtual CPU stands still while the others run. The run queue is replaced by the actors' flags.
+#include "kernel/debug/explore/control.h"
+
+#include "kernel/debug/explore/plan.h"
+#include "kernel/debug/explore/search.h"
+#include "kernel/debug/explore/snapshot.h"
+#include "kernel/debug/explore/story.h"
+#include "kernel/debug/explore/strategy.h"
+#include "kernel/debug/explore/vcpu.h"
+#include "kernel/debug/explore/waits.h"
+#include "kernel/debug/explore/wrap.h"
+#include "kernel/dev/timer.h"
+#include "kernel/hooks.h"
+#include "kernel/mm/kvm.h"
+#include "kernel/proc/runqueue.h"
+#include "kernel/proc/sched.h"
+#include "lib/string.h"
+
+enum { STEPS_PER_TICK = 1024, PATIENCE = 1024, LONGEST_JUMP = 256 };
+
+struct control control;
+
+static struct actor all_actors[MAX_ACTORS];
+struct actor *actors = all_actors;
+int nactors = FIRST_TASK_ID;
+
+static struct actor *const clock = &all_actors[CLOCK_ID];
+static struct actor *actor_of_slot[NPROC];
+static struct actor *occupants[NCPU];
+static struct actor *running;  // NULL in a scheduler
+static struct actor *chosen;   // to run next, while it is on its way to a CPU
+static struct candidates candidates;
+static uint32_t busy_cpus, busy_timers;  // a bit for each
+static int live_tasks, time_sleepers;
+static bool time_wanted, someone_woke;
+static uint32_t patience = PATIENCE;
+
+WRAPPED(yield);
+
+void
+control_init(void)
+{
+  for(int id = 0; id < FIRST_TASK_ID; id++) {
+    actors[id] = (struct actor){ .id = id, .cpu = id < NCPU ? &cpus[id] : NULL };
+    clock_start(&actors[id]);
+  }
+}
+
+struct role
+role_of(const struct actor *a)
+{
+  struct role role = { .id = a->id, .pid = a->proc ? a->proc->pid : 0 };
+  if(a->proc)
+    safestrcpy(role.name, a->proc->name, sizeof(role.name));
+  else
+    format_string(role.name, sizeof(role.name), a == clock ? "clock" : "timer %d", a->id);
+  return role;
+}
+
+struct actor *
+control_enter(void *frame)
+{
+  bool were_on = interrupts_on();
+  cli();
+  struct actor *a = running;
+  if(!a || a->inside) {
+    if(were_on)
+      sti_unchecked();
+    return NULL;
+  }
+  a->inside = true;
+  a->interruptible = were_on;
+  a->frame = frame;
+  return a;
+}
+
+void
+control_leave(struct actor *a)
+{
+  vcpu_heard();
+  a->inside = false;
+  if(a->interruptible)
+    sti_unchecked();
+}
+
+void
+control_time_wanted(void)
+{
+  if(!time_wanted)
+    clock->ran_at = control.steps;
+  time_wanted = true;
+}
+
+// Who can go
+
+// A real preemption is a timer interrupt, so it runs the CPU's callbacks before the task can move.
+static bool
+keeps_its_cpu(const struct actor *a)
+{
+  return !a->proc || !a->interruptible || a->cpu->ncli > 0 || actors[a->cpu->id].ready;
+}
+
+static bool
+is_held_up(const struct actor *a)
+{
+  return a->spins_on && a->spins_on->cpu;
+}
+
+static bool
+timer_can_go(const struct actor *timer)
+{
+  const struct actor *occupant = occupants[timer->id];
+  if(timer->in_handler)
+    return !is_held_up(timer);
+  return timer->ready && (!occupant || occupant->interruptible);
+}
+
+static void
+find_candidates(const struct actor *last)
+{
+  bool cpu_free =
+      (busy_cpus | busy_timers) != (1U << NCPU) - 1 || !(last->cpu && keeps_its_cpu(last));
+  bool timer_late = false;  // the clock may run one tick ahead of a CPU's timer, but not two
+  int count = 0;
+  for(uint32_t left = busy_timers; left; left &= left - 1) {
+    struct actor *timer = &actors[__builtin_ctz(left)];
+    if(timer_can_go(timer)) {
+      candidates.actors[count++] = timer;
+      timer_late |= timer->armed_at != ticks;
+    }
+  }
+  if((time_wanted || time_sleepers) && cpu_free && !timer_late && !tickslock.cpu)
+    candidates.actors[count++] = clock;
+  for(struct actor *a = actors + FIRST_TASK_ID; a < actors + nactors; a++)
+    if(a->ready && (a->cpu ? !actors[a->cpu->id].in_handler && !is_held_up(a) : cpu_free))
+      candidates.actors[count++] = a;
+  candidates.count = count;
+}
+
+// Who does go
+
+// What happens when nobody interferes: an actor runs until it blocks or waits, and then the next
+// in line has its turn. Interrupts come only when the tasks have nothing to do.
+static struct actor *
+usual_choice(struct actor *last, bool can_go_on)
+{
+  if(can_go_on && !last->waiting)
+    return last;
+  struct actor *first_task = NULL;
+  for(int i = 0; i < candidates.count; i++) {
+    struct actor *a = candidates.actors[i];
+    if(a->id > last->id)
+      return a;
+    if(!first_task && a->proc)
+      first_task = a;
+  }
+  return first_task && !last->waiting ? first_task : candidates.actors[0];
+}
+
+static struct actor *
+choose_among_several(struct actor *last, enum weight weight)
+{
+  bool can_go_on = false;
+  for(int i = 0; i < candidates.count; i++) {
+    struct actor *a = candidates.actors[i];
+    can_go_on |= a == last;
+    // No schedule may starve an actor. The patience varies, so as not to keep step with a loop.
+    if(a != last && control.steps - a->ran_at > patience) {
+      patience = PATIENCE + mix(patience + control.steps) % PATIENCE;
+      strategy_favour(a);
+      return a;
+    }
+  }
+  if(!last->proc && !last->in_handler)
+    can_go_on = false;  // its interrupt is over; the next is another
+  if(!can_go_on || last->waiting)
+    weight = MAJOR;
+  control.choices[MINOR]++;
+  control.choices[MAJOR] += weight;
+
+  struct actor *usual = usual_choice(last, can_go_on);
+  struct actor *next = search->follows_plan ? plan_choice(last, &candidates, usual)
+                                            : strategy_choice(last, can_go_on, &candidates, weight);
+  if(next != usual)
+    plan_record(last, next);
+  if(next != last && usual == last && can_go_on) {
+    control.preemptions++;
+    story_add(last, (struct event){ .deed = PREEMPTED });
+  }
+  return next;
+}
+
+static NORETURN void
+nobody_can_go(void)
+{
+  for_each_actor(a) if(a->spins_on) waits_report_endless();
+  acquire(&sched_lock);
+  hook_all_idle();
+  search_end_schedule(ENDED_WITHOUT_INPUT);
+}
+
+static struct actor *
+choose(struct actor *last, enum weight weight)
+{
+  last->points++;
+  last->ran_at = ++control.steps;
+  if(control.steps % STEPS_PER_TICK == 0) {
+    control_time_wanted();
+    search_check_length();
+    waits_check_progress();
+  }
+  find_candidates(last);
+  if(candidates.count == 0)
+    nobody_can_go();
+  struct actor *next =
+      candidates.count == 1 ? candidates.actors[0] : choose_among_several(last, weight);
+  last->waiting = false;
+  if(next != last)
+    control.path = mix(control.path + (last->points << 10) + next->id);
+  return next;
+}
+
+// Giving it a CPU
+
+// One of the two lowest free CPUs, so that tasks both share CPUs and move between them.
+static struct cpu *
+place(struct actor *a)
+{
+  uint32_t free = ((1U << NCPU) - 1) & ~busy_cpus;
+  for(int id = 0; id < NCPU; id++)
+    if(actors[id].in_handler)
+      free &= ~(1U << id);
+  if(a->armed && free & busy_timers & 1U << a->armed->id)
+    return a->armed;
+  if(free & ~busy_timers)
+    free &= ~busy_timers;
+  if(free & (free - 1) && mix(search->seed + (a->placings++ << 20) + (a->id << 10)) % 2)
+    free &= free - 1;
+  return &cpus[__builtin_ctz(free)];
+}
+
+// Jump to the next tick that wakes somebody.
+static void
+run_clock(void)
+{
+  for(int id = 0; id < NCPU; id++)
+    clock_join(&clock->clock, &actors[id].clock);
+  someone_woke = false;
+  clock->inside = true;
+  mycpu()->interrupt_depth++;
+  for(int n = time_sleepers && !busy_timers ? LONGEST_JUMP : 1; n > 0 && !someone_woke; n--) {
+    for_each_cpu(c)
+      c->ticks++;
+    timer_count_tick();
+  }
+  mycpu()->interrupt_depth--;
+  time_wanted = false;
+}
+
+static void
+run_timer(struct actor *timer)
+{
+  timer->ready = false;
+  timer->in_handler = true;
+  timer->stack_limit = __builtin_frame_address(0);
+  waits_note_change();
+  vcpu_timer_interrupt();
+  timer->in_handler = false;
+  timer->armed_at = ticks;
+  if(!timer->ready)
+    busy_timers &= ~(1U << timer->id);
+  if(occupants[timer->id])  // it cannot have gone on, or moved, before the handler was done
+    clock_order(timer, occupants[timer->id]);
+}
+
+// Let next run, and others after it, until it is the turn of a task or a waiting handler on this
+// CPU. Returns that one. Meanwhile the interrupts that are chosen for this CPU are taken here.
+static struct actor *
+give_way_to(struct actor *next)
+{
+  for(;;) {
+    if(!next->cpu)
+      next->cpu = place(next);
+    running = NULL;
+    chosen = next;
+    vcpu_switch(next->cpu);
+    running = next = chosen;
+    chosen = NULL;
+    if(next->proc || next->in_handler)
+      return next;
+
+    if(next == clock) {
+      run_clock();
+      clock->cpu = NULL;
+    } else {
+      run_timer(next);
+    }
+    running = NULL;
+    strategy_interrupt_done(next);
+    next = choose(next, MAJOR);
+  }
+}
+
+// With --cpus 1, turning interrupts off is a way to keep others out.
+static bool
+has_the_only_cpu(const struct actor *a)
+{
+  if(!search->one_cpu || a->interruptible || a->waiting || a->spins_on)
+    return false;
+  int spinlocks = 0;
+  for(int i = 0; i < a->ngrips; i++)
+    spinlocks += a->grips[i].lock->kind == LOCK_SPIN;
+  return (!a->proc || !a->cpu->intena || a->cpu->ncli > spinlocks) &&
+         control.steps - a->ran_at < PATIENCE;
+}
+
+void
+control_point(struct actor *a, enum weight weight)
+{
+  if(sched_lock.cpu)
+    return;
+  waits_before_point(a);
+  if(has_the_only_cpu(a)) {
+    control.steps++;
+    return;
+  }
+  struct actor *next = choose(a, a->after_release ? MAJOR : weight);
+  a->after_release = false;
+  if(next == a)
+    return;
+  if(keeps_its_cpu(a)) {
+    give_way_to(next);
+  } else {
+    chosen = next;
+    REAL(yield)();
+  }
+}
+
+void
+control_spin(struct actor *a, const struct spinlock *lock)
+{
+  a->spins_on = lock;
+  control_point(a, MAJOR);
+  a->spins_on = NULL;
+}
+
+void
+control_long_silence(void)
+{
+  struct actor *a = ENTER();
+  if(!a)
+    return;
+  control.slices++;
+  search_check_length();
+  control_time_wanted();
+  waits_note_change();
+  a->proc->ticks++;
+  a->waiting = a->interruptible = true;
+  control_point(a, MAJOR);
+  a->interruptible = false;  // we go back into the trap
+  control_leave(a);
+}
+
+// The kernel's side
+
+// A scheduler asks what to run, as its task has slept, yielded or ended.
+WRAPPED(runqueue_pick);
+struct proc *
+WRAP(runqueue_pick)(void)
+{
+  struct actor *last = running ? running : clock;
+  struct proc *p = last->proc;
+  running = NULL;
+  if(p) {
+    occupants[cpuid()] = NULL;
+    busy_cpus &= ~(1U << cpuid());
+    last->cpu = NULL;
+    last->ready = p->state == RUNNABLE;
+    last->waits_for_time =
+        p->state == SLEEPING && (p->wait_kind == WAIT_TIMER || p->chan == &ticks);
+    if(last->waits_for_time && time_sleepers++ == 0 && !time_wanted)
+      clock->ran_at = control.steps;
+    if(p->state == SLEEPING)
+      story_task_asleep(last);
+    if(p->state == ZOMBIE)
+      story_add(last, (struct event){ .deed = ENDS });
+  }
+  if(rcr3() != V2P(kernel_pgdir))
+    switchkvm();
+  mycpu()->intena = false;
+  release(&sched_lock);
+
+  struct actor *next = give_way_to(chosen ? chosen : choose(last, MAJOR));
+  occupants[cpuid()] = next;
+  busy_cpus |= 1U << cpuid();
+  acquire(&sched_lock);
+  return next->proc;
+}
+
+static struct actor *
+new_actor(struct proc *p)
+{
+  struct actor *a = actors + FIRST_TASK_ID;
+  while(a->proc)
+    a++;
+  nactors = MAX(nactors, a - actors + 1);
+  live_tasks++;
+  control.tasks = MAX(control.tasks, live_tasks);
+
+  // The counts go on from the slot's last task, as plans and access records refer to them.
+  *a = (struct actor){
+    .id = a - actors, .proc = p, .points = a->points, .plan_at = a->plan_at, .clock = a->clock
+  };
+  clock_start(a);
+  return actor_of_slot[p - ptable] = a;
+}
+
+WRAPPED(runqueue_add);
+void
+WRAP(runqueue_add)(struct proc *p)
+{
+  struct actor *a = actor_of_slot[p - ptable];
+  if(a && a == running)
+    return;
+  story_task_ready(running, p, !a);
+  if(!a)
+    a = new_actor(p);
+  if(a->waits_for_time)
+    time_sleepers--;
+  else
+    waits_note_change();
+  a->waits_for_time = false;
+  a->ready = someone_woke = true;
+  a->ran_at = control.steps;
+  if(running)
+    clock_order(running, a);
+}
+
+WRAPPED(freeproc);
+void
+WRAP(freeproc)(struct proc *p)
+{
+  struct actor *a = actor_of_slot[p - ptable];
+  if(a) {
+    clock_order(a, running);
+    actor_of_slot[p - ptable] = NULL;
+    a->proc = NULL;
+    live_tasks--;
+  }
+  REAL(freeproc)(p);
+}
+
+// The choice that follows an interrupt stands in for its preemption.
+WRAPPED(preempt);
+void
+WRAP(preempt)(void)
+{
+}
+
+WRAPPED(on_next_tick);
+void
+WRAP(on_next_tick)(void (*fn)(void *), void *arg)
+{
+  struct actor *a = ENTER();
+  if(a) {
+    control_point(a, MAJOR);
+    story_add(a, (struct event){ .deed = ARMS_TIMER });
+    control_leave(a);
+  }
+
+  pushcli();
+  REAL(on_next_tick)(fn, arg);
+  struct actor *timer = &actors[cpuid()];
+  if(!(busy_timers & 1U << timer->id)) {
+    timer->ran_at = control.steps;
+    timer->armed_at = ticks;
+  }
+  timer->ready = true;
+  busy_timers |= 1U << timer->id;
+  if(a) {
+    a->armed = mycpu();
+    clock_order(a, timer);
+  }
+  popcli();
+}

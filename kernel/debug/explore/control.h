@@ -1,0 +1,45 @@
+// control.h: the controlled scheduler. Whatever tells it of an event does so like this:
+//
+//   struct actor *a = ENTER();
+//   if(a) {
+//     control_point(a, MAJOR);  // others may go first
+//     ...                       // note the event
+//     control_leave(a);
+//   }
+#pragma once
+
+#include "kernel/debug/explore/actor.h"
+
+// Code with no data race behaves the same wherever it is preempted between two operations that
+// synchronise. Those are the major points, and most schedules spend their preemptions on them.
+enum weight { MINOR, MAJOR };
+
+struct control {
+  uint32_t steps;
+  uint32_t choices[MAJOR + 1];  // steps with more than one candidate, of at least this weight
+  uint32_t preemptions, slices;
+  uint32_t path;  // a hash of who ran when
+  int tasks;      // the most that were alive at once
+};
+
+extern struct control control;
+
+// Call before the snapshot.
+void control_init(void);
+
+// The running actor, with interrupts now off. NULL if there is none, or the explorer is the caller.
+#define ENTER() control_enter(__builtin_frame_address(0))
+struct actor *control_enter(void *frame);
+void control_leave(struct actor *a);
+
+// Returns when it is a's turn again.
+void control_point(struct actor *a, enum weight weight);
+
+// The same, but not before the lock is free.
+void control_spin(struct actor *a, const struct spinlock *lock);
+
+// Somebody is watching the time, so the clock should tick.
+void control_time_wanted(void);
+
+// The interrupted code has run for long without a point.
+void control_long_silence(void);

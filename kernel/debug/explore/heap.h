@@ -1,0 +1,18 @@
+// heap.h: what the explorer knows of kmalloc's objects.
+#pragma once
+
+#include "kernel/debug/explore/actor.h"
+
+struct block {
+  struct block *next;  // in its page
+  uintptr_t start;
+  size_t size;
+  bool freed;
+  uint32_t pcs[NCALLERS];  // that allocated it, or freed it; only in a replay
+};
+
+// The object that holds this address, or last did, or NULL.
+const struct block *heap_block_at(uintptr_t address);
+
+// Ends in a report if the address is in a freed object.
+void heap_check(const struct actor *a, uintptr_t address, int how);

@@ -1,0 +1,11 @@
+// instrumented.h: the build puts this in front of each file whose accesses are watched.
+#pragma once
+
+#include "kernel/arch/x86.h"
+
+// Time is the schedule's own, so that it repeats, and it hurries when a loop waits for it.
+uint64_t instrumented_rdtsc(void);
+#define rdtsc instrumented_rdtsc
+
+void instrumented_cpu_relax(void);
+#define cpu_relax instrumented_cpu_relax

@@ -1,0 +1,179 @@
+// locks.c: observes every lock operation.
+//
+// What follows an acquire comes after what preceded the last release. That is not taken for granted
+// of the kernel's plumbing, the locks behind kalloc, cprintf and thread creation, or any two
+// threads that call those would seem ordered. Such a lock orders only what is accessed under it.
+#include "kernel/debug/explore/locks.h"
+
+#include "kernel/debug/explore/race.h"
+#include "kernel/debug/explore/search.h"
+#include "kernel/debug/explore/story.h"
+#include "kernel/debug/explore/waits.h"
+#include "kernel/debug/observe.h"
+#include "kernel/dev/timer.h"
+#include "kernel/printf.h"
+#include "kernel/proc/sched.h"
+
+static bool
+is_plumbing(const struct actor *a, const void *lock)
+{
+  return a->in_allocator || lock == &console_lock || lock == &tickslock ||
+         (lock == &ptable_lock && !(a->proc && a->proc->tf));
+}
+
+// Readers publish at a second address, which only writers look at.
+static uintptr_t
+clock_address(const struct lock *lock, bool of_readers)
+{
+  return (uintptr_t)(of_readers ? &lock->pcs[1] : &lock->pcs[0]);
+}
+
+static void
+come_after(struct actor *a, const struct lock *lock, bool shared)
+{
+  race_acquire(a, clock_address(lock, false));
+  if(!shared && lock->kind == LOCK_RW)
+    race_acquire(a, clock_address(lock, true));
+}
+
+void
+locks_note_access(struct actor *a)
+{
+  for(struct grip *grip = a->grips; grip < a->grips + a->ngrips; grip++) {
+    if(!grip->orders)
+      come_after(a, grip->lock, grip->shared);
+    grip->orders = grip->used = true;
+  }
+}
+
+static void
+tell(const struct actor *a, enum deed deed, const struct lock *lock)
+{
+  if(!is_plumbing(a, lock) && !sched_lock.cpu)
+    story_add(a, (struct event){ .deed = deed, .address = lock, .name = lock->name });
+}
+
+static void
+wanted(struct actor *a, const struct lock *lock)
+{
+  if(a->tried == lock) {  // the last try failed
+    waits_note_waiting(a);
+    waits_note_read(a, lock);
+  }
+  bool matters = !is_plumbing(a, lock) || lock == &console_lock.lock || search->whole_system;
+  control_point(a, matters ? MAJOR : MINOR);
+  a->tried = lock;
+}
+
+static void
+acquired(struct actor *a, const struct lock *lock, enum hold_mode mode)
+{
+  struct grip grip = { .lock = lock, .shared = mode == HOLD_READ, .orders = !is_plumbing(a, lock) };
+  a->tried = NULL;
+  if(grip.orders)
+    come_after(a, lock, grip.shared);
+  if(lock->kind == LOCK_SEMAPHORE) {
+    waits_note_change();
+    tell(a, DOWNS, lock);
+    return;
+  }
+  tell(a, grip.shared ? ACQUIRES_SHARED : ACQUIRES, lock);
+  if(a->ngrips < MAX_GRIPS)
+    a->grips[a->ngrips++] = grip;
+}
+
+static struct grip
+take_grip(struct actor *a, const struct lock *lock)
+{
+  for(int i = a->ngrips - 1; i >= 0; i--) {
+    struct grip grip = a->grips[i];
+    if(grip.lock == lock) {
+      for(a->ngrips--; i < a->ngrips; i++)
+        a->grips[i] = a->grips[i + 1];
+      return grip;
+    }
+  }
+  return (struct grip){ .orders = true };
+}
+
+static void
+releasing(struct actor *a, const struct lock *lock)
+{
+  // Only a tryacquire, or code that should hold the lock too, can tell that it is still held here.
+  if(!is_plumbing(a, lock) && lock->kind != LOCK_HOMEMADE)
+    control_point(a, lock->kind == LOCK_SEMAPHORE ? MAJOR : MINOR);
+  struct grip grip = take_grip(a, lock);
+  if(grip.orders)
+    race_publish(a, clock_address(lock, grip.shared && lock->kind == LOCK_RW));
+  if(!grip.used && lock != &tickslock.lock)
+    waits_note_change();  // by code that we cannot see into
+  tell(a, lock->kind == LOCK_SEMAPHORE ? UPS : RELEASES, lock);
+  a->in_release = lock->kind != LOCK_SPIN && lock->kind != LOCK_HOMEMADE;
+  a->after_release = grip.orders;
+  a->released_unseen =
+      !grip.used && lock->kind != LOCK_SEMAPHORE && (grip.orders || search->whole_system);
+}
+
+// Instrumented code has a point at its next access. Other code gets one here.
+static void
+released(struct actor *a)
+{
+  a->in_release = false;
+  if(a->released_unseen)
+    control_point(a, MAJOR);
+}
+
+static void
+sleeping(struct actor *a, const void *chan)
+{
+  if(chan == a->tried) {
+    tell(a, SLEEPS, chan);
+  } else {
+    control_point(a, MAJOR);
+    story_add(a, (struct event){ .deed = SLEEPS, .address = chan, .size = WAIT_CHANNEL });
+  }
+}
+
+static void
+waking(struct actor *a, const void *chan)
+{
+  bool own_end = chan == a->proc && !a->proc->tf;
+  if(a->in_release || own_end || holding(&tickslock))
+    return;
+  control_point(a, MAJOR);
+  story_add(a, (struct event){ .deed = WAKES_NOBODY, .address = chan });
+}
+
+static void
+observe(enum lock_event event, const void *object, enum hold_mode mode)
+{
+  if(object == &sched_lock || event == LOCK_CONTENDED)
+    return;
+  void **frame = __builtin_frame_address(0);
+  struct actor *a = control_enter(*(void **)*frame);  // the frame that called hook_lock_event()
+  if(!a)
+    return;
+  if(event == LOCK_WANTED) {
+    wanted(a, object);
+  } else if(event == LOCK_SPINNING) {
+    tell(a, SPINS, object);
+    control_spin(a, object);
+  } else if(event == LOCK_ACQUIRED) {
+    acquired(a, object, mode);
+  } else if(event == LOCK_RELEASING) {
+    releasing(a, object);
+  } else if(event == LOCK_RELEASED) {
+    released(a);
+  } else if(event == LOCK_SLEEPING) {
+    sleeping(a, object);
+  } else {
+    waking(a, object);
+  }
+  control_leave(a);
+}
+
+void
+locks_init(void)
+{
+  lock_observe(observe);
+}

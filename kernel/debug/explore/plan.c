@@ -1,0 +1,58 @@
+// plan.c: following, recording and spelling plans.
+#include "kernel/debug/explore/plan.h"
+
+#include "kernel/debug/explore/search.h"
+
+struct actor *
+plan_choice(struct actor *last, const struct candidates *among, struct actor *usual)
+{
+  const struct plan *plan = &search->wanted;
+  for(; last->plan_at < plan->count; last->plan_at++) {
+    const struct departure *d = &plan->departures[last->plan_at];
+    if(d->from != last->id || d->point < last->points)
+      continue;
+    for(int i = 0; d->point == last->points && i < among->count; i++)
+      if(among->actors[i]->id == d->to)
+        return among->actors[i];
+    break;
+  }
+  return usual;
+}
+
+void
+plan_record(const struct actor *last, const struct actor *next)
+{
+  struct plan *plan = &search->taken;
+  if(plan->count < PLAN_MAX)
+    plan->departures[plan->count] = (struct departure){ last->id, next->id, last->points };
+  plan->count++;
+}
+
+void
+plan_format(struct sink *out, const struct plan *plan)
+{
+  for(const struct departure *d = plan->departures; d < plan->departures + plan->count; d++)
+    format(out, "%u,%u,%u,", d->from, d->point, d->to);
+}
+
+uint32_t
+parse_number(const char **text)
+{
+  uint32_t n = 0;
+  for(; **text >= '0' && **text <= '9'; ++*text)
+    n = n * 10 + (**text - '0');
+  if(**text)
+    ++*text;
+  return n;
+}
+
+void
+plan_parse(struct plan *plan, const char *text)
+{
+  for(plan->count = 0; *text && plan->count < PLAN_MAX; plan->count++) {
+    struct departure *d = &plan->departures[plan->count];
+    d->from = parse_number(&text);
+    d->point = parse_number(&text);
+    d->to = parse_number(&text);
+  }
+}

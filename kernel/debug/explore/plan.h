@@ -1,0 +1,31 @@
+// plan.h: a schedule, written as the few places where it departs from the usual choice.
+#pragma once
+
+#include "kernel/debug/explore/actor.h"
+#include "lib/format.h"
+
+#define PLAN_MAX 65536
+
+// A place is counted by its own actor's points, so it keeps its meaning when others are removed.
+struct departure {
+  uint16_t from, to;  // actors' ids
+  uint32_t point;
+};
+
+struct plan {
+  uint32_t count;  // past PLAN_MAX, the rest were not kept
+  struct departure departures[PLAN_MAX];
+};
+
+// What search->wanted has to say at last's current point.
+struct actor *plan_choice(struct actor *last, const struct candidates *among, struct actor *usual);
+
+// Add to search->taken.
+void plan_record(const struct actor *last, const struct actor *next);
+
+// The text form is a list of decimal numbers with commas between.
+void plan_format(struct sink *out, const struct plan *plan);
+void plan_parse(struct plan *plan, const char *text);
+
+// The number at *text, which is moved past it and any comma.
+uint32_t parse_number(const char **text);

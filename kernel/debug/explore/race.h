@@ -1,0 +1,14 @@
+// race.h: the data race detector.
+#pragma once
+
+#include "kernel/debug/explore/actor.h"
+
+// How memory is accessed. Two MARKED accesses, atomic or volatile, do not race with each other.
+enum { READ = 0, WRITE = 1, ATOMIC = 2, VOLATILE = 4, MARKED = ATOMIC | VOLATILE };
+
+// Check an access that a is about to make against the earlier ones, and remember it.
+void race_check(struct actor *a, uintptr_t address, size_t size, int how);
+
+// a comes after all that was published at this address, and publishes what it has done there.
+void race_acquire(struct actor *a, uintptr_t address);
+void race_publish(struct actor *a, uintptr_t address);

@@ -1,0 +1,150 @@
+// race_report.c: words for a data race.
+#include "kernel/debug/explore/race_report.h"
+
+#include "kernel/debug/explore/heap.h"
+#include "kernel/debug/explore/race.h"
+#include "kernel/debug/explore/search.h"
+#include "kernel/debug/image.h"
+#include "kernel/debug/peek.h"
+#include "kernel/debug/report.h"
+#include "kernel/mm/layout.h"
+#include "lib/dwarf/variable.h"
+
+enum { MAX_REPORTS = 16 };
+
+struct race {
+  uintptr_t address;
+  size_t size;
+  const struct witness *earlier;
+  struct witness later;
+};
+
+// A race is new if neither its memory nor its pair of instructions has been in a report.
+static struct {
+  uintptr_t address;
+  uint32_t pcs;
+} reported[MAX_REPORTS];
+static int nreported;
+
+void
+witness_take(struct witness *witness, const struct actor *a, int how)
+{
+  *witness = (struct witness){ role_of(a), how, a->interruptible, a->ngrips, { { 0 } }, { 0 } };
+  for(int i = 0; i < MIN(a->ngrips, LOCKS_SHOWN); i++) {
+    witness->locks[i].name = a->grips[i].lock->name;
+    witness->locks[i].kind = a->grips[i].lock->kind;
+    witness->locks[i].shared = a->grips[i].shared;
+  }
+  getcallerpcs((void *)a->frame, witness->pcs);
+}
+
+void
+format_location(struct sink *out, uintptr_t address, size_t size)
+{
+  if(address < (uintptr_t)kernel_end &&
+     dwarf_format_variable(out, &kernel_image()->dwarf, address, size))
+    return;
+  for_each_proc(p) {
+    if(address - (uintptr_t)p->kstack < KSTACKSIZE) {
+      format(out, "a local variable of \"%s\"", p->name);
+      return;
+    }
+  }
+  const struct block *block = heap_block_at(address);
+  if(block)
+    format(out, "byte %u of object %#x", address - block->start, block->start);
+  else if(address >= (uintptr_t)kernel_end && address < KSTACKBASE)
+    format(out, "byte %u of page %#x", address % PGSIZE, PGROUNDDOWN(address));
+  else
+    format(out, "address %#x", address);
+}
+
+static void
+format_locks(struct sink *out, const struct witness *w)
+{
+  static const char *const kinds[] = {
+    [LOCK_SPIN] = "spinlock", [LOCK_SLEEP] = "sleep lock", [LOCK_RW] = "rwlock"
+  };
+  if(w->nlocks == 0)
+    format(out, "no lock%s", w->interruptible || !w->role.pid ? "" : " (interrupts off)");
+  for(int i = 0; i < MIN(w->nlocks, LOCKS_SHOWN); i++)
+    format(out, "%s%s \"%s\"%s", i ? ", " : "",
+           w->locks[i].kind < NELEM(kinds) && kinds[w->locks[i].kind] ? kinds[w->locks[i].kind]
+                                                                      : "lock",
+           checked_string(w->locks[i].name), w->locks[i].shared ? " for reading" : "");
+  if(w->nlocks > LOCKS_SHOWN)
+    format(out, " and %d more", w->nlocks - LOCKS_SHOWN);
+}
+
+static void
+show_side(const struct witness *w, const char *verb)
+{
+  char locks[256];
+  struct string_sink sink = string_sink(locks, sizeof(locks));
+  format_locks(&sink.sink, w);
+  const char *manner = w->how & ATOMIC ? " atomically" : "";
+  if(w->role.pid) {
+    report_section("task %d \"%s\" %s it%s, holding %s, at", w->role.pid, w->role.name, verb,
+                   manner, locks);
+    json_number(report_json(), "task", w->role.pid);
+  } else {
+    report_section("the timer interrupt on cpu %d %s it%s, holding %s, at", w->role.id, verb,
+                   manner, locks);
+  }
+  json_string(report_json(), "access", w->how & WRITE ? "write" : "read");
+  json_open_array(report_json(), "locks");
+  for(int i = 0; i < MIN(w->nlocks, LOCKS_SHOWN); i++)
+    json_string(report_json(), NULL, checked_string(w->locks[i].name));
+  json_close(report_json());
+  report_callers(w->pcs);
+}
+
+static void
+describe_race(void *argument)
+{
+  const struct race *race = argument;
+  char name[128];
+  struct string_sink sink = string_sink(name, sizeof(name));
+  format_location(&sink.sink, race->address, race->size);
+  report_begin(REPORT_DATA_RACE, "%s is %s by \"%s\" and %s by \"%s\", with nothing to order them",
+               name, race->earlier->how & WRITE ? "written" : "read", race->earlier->role.name,
+               race->later.how & WRITE ? "written" : "read", race->later.role.name);
+  json_string(report_json(), "variable", name);
+  json_number(report_json(), "address", race->address);
+  show_side(race->earlier, race->earlier->how & WRITE ? "wrote" : "read");
+  show_side(&race->later, race->later.how & WRITE ? "writes" : "reads");
+
+  const struct block *block = heap_block_at(race->address);
+  if(block) {
+    report_section("the object has %u bytes, and was allocated at", block->size);
+    report_callers(block->pcs);
+  }
+  if(race->earlier->how & race->later.how & VOLATILE)
+    report_advice("The first write is lost: volatile does not make a read and a write one step. "
+                  "Hold a lock, or use an atomic.");
+  else
+    report_advice("Hold one and the same lock at both places, or make both accesses atomic.");
+  report_end();
+}
+
+void
+race_report(const struct actor *a, uintptr_t address, size_t size, int how,
+            const struct witness *earlier)
+{
+  if(!search->replaying) {
+    search->outcome.signature = REPORT_DATA_RACE;
+    search_end_schedule(ENDED_IN_REPORT);
+  }
+  uint32_t pcs = earlier->pcs[0] + actor_pc(a);
+  bool known = nreported == MAX_REPORTS;
+  for(int i = 0; i < nreported; i++)
+    known |= reported[i].address == address || reported[i].pcs == pcs;
+  if(known)
+    return;
+  reported[nreported].address = address;
+  reported[nreported++].pcs = pcs;
+
+  struct race race = { .address = address, .size = size, .earlier = earlier };
+  witness_take(&race.later, a, how);
+  stop_world(NULL, describe_race, &race);
+}

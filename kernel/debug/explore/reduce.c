@@ -1,0 +1,122 @@
+// reduce.c: takes departures out of a plan for as long as it still fails: long runs of them first,
+// and at last ones and pairs. The effort is bounded in steps, not time, so the result depends on
+// nothing but the seed.
+#include "kernel/debug/explore/reduce.h"
+
+#include "lib/string.h"
+
+enum { BUDGET = 600000, COST_OF_RESET = 200, FEW = 24 };
+
+struct reduction {
+  const struct outcome *failure;
+  struct plan *best;
+  uint32_t preemptions;  // in best
+  uint32_t spent;
+};
+
+static void
+copy_plan(struct plan *to, const struct plan *from)
+{
+  to->count = from->count;
+  memcpy(to->departures, from->departures, from->count * sizeof(*from->departures));
+}
+
+static void
+cut(struct plan *plan, uint32_t start, uint32_t count)
+{
+  plan->count -= count;
+  memmove(&plan->departures[start], &plan->departures[start + count],
+          (plan->count - start) * sizeof(*plan->departures));
+}
+
+// Run search->wanted, and keep what it came to if that is the same failure by simpler means.
+static bool
+improves(struct reduction *r)
+{
+  if(r->spent > BUDGET)
+    return false;
+  struct outcome outcome = search_try_plan(2 * search_cost(&r->failure->counts) + BUDGET / 20);
+  r->spent += search_cost(&outcome.counts) + search->wanted.count + COST_OF_RESET;
+  if(outcome.hung)
+    r->spent += BUDGET;
+  bool simpler = outcome.counts.preemptions != r->preemptions
+                     ? outcome.counts.preemptions < r->preemptions
+                     : search->taken.count < r->best->count;
+  if(outcome.ending != r->failure->ending || outcome.signature != r->failure->signature || !simpler)
+    return false;
+  copy_plan(r->best, &search->taken);
+  r->preemptions = outcome.counts.preemptions;
+  return true;
+}
+
+static bool
+cut_runs(struct reduction *r, uint32_t length)
+{
+  bool improved = false;
+  for(uint32_t start = 0; start < r->best->count && r->spent <= BUDGET;) {
+    copy_plan(&search->wanted, r->best);
+    cut(&search->wanted, start, MIN(length, r->best->count - start));
+    if(improves(r))
+      improved = true;
+    else
+      start += length;
+  }
+  return improved;
+}
+
+// A switch away and the switch back may have to go together. Or, with one gone, an earlier
+// one may have to go straight to where that one led.
+static bool
+cut_a_pair(struct reduction *r)
+{
+  for(uint32_t second = 1; second < r->best->count; second++) {
+    for(uint32_t first = 0; first < second; first++) {
+      copy_plan(&search->wanted, r->best);
+      cut(&search->wanted, second, 1);
+      cut(&search->wanted, first, 1);
+      if(improves(r))
+        return true;
+
+      copy_plan(&search->wanted, r->best);
+      search->wanted.departures[first].to = r->best->departures[second].to;
+      cut(&search->wanted, second, 1);
+      if(improves(r))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Put a departure off until later, where its actor may block and make it no preemption.
+static bool
+delay_one(struct reduction *r)
+{
+  for(uint32_t i = 0; i < r->best->count; i++) {
+    for(uint32_t delay = 1; delay <= FEW; delay++) {
+      copy_plan(&search->wanted, r->best);
+      search->wanted.departures[i].point += delay;
+      if(improves(r))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool
+reduce(const struct outcome *failure, struct plan *best)
+{
+  struct reduction r = { failure, best, failure->counts.preemptions, 0 };
+  best->count = search->taken.count;
+  if(best->count <= PLAN_MAX)
+    copy_plan(best, &search->taken);
+
+  search->wanted.count = 0;
+  improves(&r);
+  if(best->count > PLAN_MAX)
+    return false;
+  for(uint32_t length = best->count / 2; length > 1; length /= 2)
+    cut_runs(&r, length);
+  while(cut_runs(&r, 1) || (best->count <= FEW && (cut_a_pair(&r) || delay_one(&r))))
+    continue;
+  return true;
+}

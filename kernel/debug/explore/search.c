@@ -1,0 +1,323 @@
+// search.c: runs schedules one after another, and tells the runner what came of them.
+#include "kernel/debug/explore/search.h"
+
+#include "kernel/bootargs.h"
+#include "kernel/debug/explore/locks.h"
+#include "kernel/debug/explore/reduce.h"
+#include "kernel/debug/explore/shadow.h"
+#include "kernel/debug/explore/snapshot.h"
+#include "kernel/debug/explore/story.h"
+#include "kernel/debug/explore/strategy.h"
+#include "kernel/debug/explore/vcpu.h"
+#include "kernel/debug/explore/wrap.h"
+#include "kernel/debug/report.h"
+#include "kernel/dev/channel.h"
+#include "kernel/dev/uart.h"
+#include "kernel/dev/vga.h"
+#include "kernel/printf.h"
+#include "kernel/proc/sched.h"
+
+enum { MAX_STEPS = 10000000, MEASURED_STEPS = 200000, STEPS_PER_SLICE = 2000 };
+enum { HUNG = 1000000000 };         // instructions
+enum { LONGEST_PLAN_SENT = 1500 };  // it has to fit on a command line
+enum { PATH_SLOTS = 1 << 20, PROGRESS_STEPS = 20000 };
+
+struct search *search;
+
+// Lives on the boot stack, which no restore touches.
+struct coverage {
+  uint32_t runs, distinct, tasks, longest;
+  uint64_t steps, preemptions;
+  bool detector_full;
+  uint32_t *paths;  // a hash set
+  uint32_t plain_choices[MAJOR + 1];
+};
+
+NORETURN WRAPPED(run_exit);
+
+static uint32_t
+number_argument(const char *key)
+{
+  const char *text = bootarg(key);
+  return text ? parse_number(&text) : 0;
+}
+
+uint32_t
+search_cost(const struct control *counts)
+{
+  return counts->steps + counts->slices * STEPS_PER_SLICE;
+}
+
+void
+search_check_length(void)
+{
+  if(search_cost(&control) > search->step_limit)
+    search_end_schedule(ENDED_TOO_LONG);
+}
+
+void
+search_end_schedule(enum ending ending)
+{
+  if(search->replaying) {
+    format(&console_unlocked, "\nclew: every task sleeps, and a seeded run gets no input\n");
+    REAL(run_exit)(RUN_FAILED);
+  }
+  search->outcome.ending = ending;
+  search->outcome.counts = control;
+  search->outcome.hung = vcpu_silence() > HUNG;
+  vcpu_stop_all();
+}
+
+static struct outcome
+run_silently(uint32_t step_limit)
+{
+  search->silent = true;
+  search->step_limit = step_limit;
+  search->taken.count = search->outcome.signature = 0;
+  vcpu_run_all();
+  search->silent = false;
+  return search->outcome;
+}
+
+struct outcome
+search_try_plan(uint32_t step_limit)
+{
+  snapshot_restore();
+  search->follows_plan = true;
+  return run_silently(step_limit);
+}
+
+// Seed 0 is the plain schedule, in which nobody is preempted.
+static void
+choose_by_seed(uint32_t seed, const uint32_t plain_choices[MAJOR + 1])
+{
+  search->seed = seed;
+  search->follows_plan = seed == 0;
+  search->wanted.count = 0;
+  strategy_start(seed, plain_choices);
+}
+
+static struct outcome
+try_seed(uint32_t seed, const struct coverage *covered, uint32_t step_limit)
+{
+  snapshot_restore();
+  choose_by_seed(seed, covered->plain_choices);
+  return run_silently(step_limit);
+}
+
+static void
+count_run(struct coverage *covered, const struct control *counts)
+{
+  covered->runs++;
+  covered->steps += counts->steps;
+  covered->preemptions += counts->preemptions;
+  covered->tasks = MAX(covered->tasks, (uint32_t)counts->tasks);
+  covered->longest = MAX(covered->longest, counts->steps);
+  covered->detector_full |= shadow_is_full();
+
+  uint32_t path = counts->path | 1, slot = counts->path % PATH_SLOTS;
+  while(covered->paths[slot] && covered->paths[slot] != path)
+    slot = (slot + 1) % PATH_SLOTS;
+  if(!covered->paths[slot] && covered->distinct < PATH_SLOTS / 2) {
+    covered->paths[slot] = path;
+    covered->distinct++;
+  }
+}
+
+static void
+begin_event(struct json *json, const char *name, const struct coverage *covered)
+{
+  channel_begin(json, name);
+  json_number(json, "runs", covered->runs);
+  json_number(json, "distinct", covered->distinct);
+}
+
+static NORETURN void
+send_result(const struct coverage *covered, enum ending ending, const struct plan *plan)
+{
+  static const char *const names[] = { [ENDED_WELL] = "passed",
+                                       [ENDED_IN_REPORT] = "report",
+                                       [ENDED_IN_FAILURE] = "failed",
+                                       [ENDED_TOO_LONG] = "endless",
+                                       [ENDED_WITHOUT_INPUT] = "failed" };
+  struct json json;
+  begin_event(&json, "explored", covered);
+  json_string(&json, "ending", names[ending]);
+  json_number(&json, "seed", search->seed);
+  json_number(&json, "tasks", covered->tasks);
+  json_number(&json, "steps", covered->steps);
+  json_number(&json, "longest", covered->longest);
+  json_number(&json, "preemptions", covered->preemptions);
+  json_bool(&json, "detector_full", covered->detector_full);
+  format(json_open_string(&json, "choices"), "%u,%u", covered->plain_choices[MINOR],
+         covered->plain_choices[MAJOR]);
+  json_close(&json);
+  if(plan && plan->count <= LONGEST_PLAN_SENT)
+    plan_format(json_open_string(&json, "plan"), plan);
+  channel_end(&json);
+  REAL(run_exit)(RUN_OK);
+}
+
+static NORETURN void
+send_failure(const struct coverage *covered, const struct outcome *failure, struct plan *best)
+{
+  bool reduced = failure->ending != ENDED_TOO_LONG && !failure->hung && reduce(failure, best);
+  snapshot_restore();
+  send_result(covered, failure->ending, reduced ? best : NULL);
+}
+
+static NORETURN void
+search_seeds(uint32_t first, uint32_t runs)
+{
+  struct coverage covered = { .paths = lasting_alloc(PATH_SLOTS * sizeof(uint32_t)) };
+  struct plan *best = lasting_alloc(sizeof(*best));
+  snapshot_take();
+
+  struct outcome plain = try_seed(0, &covered, MEASURED_STEPS);
+  covered.plain_choices[MINOR] = plain.counts.choices[MINOR];
+  covered.plain_choices[MAJOR] = plain.counts.choices[MAJOR];
+
+  for(uint32_t unreported = PROGRESS_STEPS; covered.runs < runs;) {
+    if(unreported >= PROGRESS_STEPS) {
+      struct json json;
+      begin_event(&json, "progress", &covered);
+      channel_end(&json);
+      unreported = 0;
+    }
+    // The plain schedule has been run anyway, so do not pass over a failure of it.
+    bool plain_instead = covered.runs == runs - 1 && runs > 1 && plain.ending == ENDED_IN_REPORT;
+    struct outcome outcome =
+        try_seed(plain_instead ? 0 : first + covered.runs, &covered, MAX_STEPS);
+    count_run(&covered, &outcome.counts);
+    if(outcome.ending != ENDED_WELL)
+      send_failure(&covered, &outcome, best);
+    unreported += search_cost(&outcome.counts) + PROGRESS_STEPS / 100;
+  }
+  snapshot_restore();
+  send_result(&covered, ENDED_WELL, NULL);
+}
+
+static NORETURN void
+replay(uint32_t seed)
+{
+  const char *choices = bootarg("choices") ? bootarg("choices") : "";
+  uint32_t plain_choices[MAJOR + 1];
+  plain_choices[MINOR] = parse_number(&choices);
+  plain_choices[MAJOR] = parse_number(&choices);
+  choose_by_seed(seed, plain_choices);
+  if(bootarg("plan")) {
+    search->follows_plan = true;
+    plan_parse(&search->wanted, bootarg("plan"));
+  }
+  search->step_limit = UINT32_MAX;
+  story_start();
+  vcpu_run_all();
+  __builtin_unreachable();
+}
+
+// The boot is over.
+WRAPPED(scheduler);
+void
+WRAP(scheduler)(void)
+{
+  search = lasting_alloc(sizeof(*search));
+  search->replaying = !bootarg_is("explore", "search");
+  search->finds_races = !bootarg_is("races", "0");
+  search->one_cpu = bootarg_is("one_cpu", "1");
+  search->whole_system = !bootarg("scenario");
+  control_init();
+  locks_init();
+  if(search->replaying)
+    replay(number_argument("seed"));
+  search_seeds(number_argument("seed"), number_argument("runs"));
+}
+
+// How a schedule ends
+
+static bool
+is_silent(void)
+{
+  return search && search->silent;
+}
+
+void
+WRAP(run_exit)(enum run_status status)
+{
+  if(is_silent() && status != RUN_TIMEOUT)
+    search_end_schedule(status == RUN_OK ? ENDED_WELL : ENDED_IN_FAILURE);
+  if(search)
+    search->silent = false;
+  if(search && search->replaying && status == RUN_FAILED)
+    story_tell_alone();
+  REAL(run_exit)(status);
+}
+
+// Numbers in a summary are addresses, pids and counts, which vary from schedule to schedule.
+static uint32_t
+signature_of(enum report_kind kind, const char *fmt, va_list args)
+{
+  char summary[128];
+  uint32_t hash = kind;
+  if(kind == REPORT_LOCK_ORDER || kind == REPORT_DEADLOCK || kind == REPORT_STUCK)
+    return hash;  // these name their parties in the order that they came
+  vformat_string(summary, sizeof(summary), fmt, args);
+  bool in_number = false;
+  for(const char *c = summary; *c; c++) {
+    in_number = (*c >= '0' && *c <= '9') || (in_number && *c != ' ');
+    if(!in_number)
+      hash = mix(hash + *c);
+  }
+  return hash;
+}
+
+WRAPPED(report_vbegin);
+void
+WRAP(report_vbegin)(enum report_kind kind, const char *fmt, va_list args)
+{
+  if(is_silent()) {
+    search->outcome.signature = signature_of(kind, fmt, args);
+    search_end_schedule(ENDED_IN_REPORT);
+  }
+  REAL(report_vbegin)(kind, fmt, args);
+  if(search && stop_depth() == 1)
+    story_add_to_json(report_json());
+}
+
+WRAPPED(report_begin);
+void
+WRAP(report_begin)(enum report_kind kind, const char *fmt, ...)
+{
+  va_list args;
+  va_start(args, fmt);
+  WRAP(report_vbegin)(kind, fmt, args);
+  va_end(args);
+}
+
+WRAPPED(report_end);
+void
+WRAP(report_end)(void)
+{
+  int all = ncpu;
+  if(search && stop_depth() == 1) {
+    story_tell();
+    ncpu = vcpu_used();  // so as not to list those that never ran
+  }
+  REAL(report_end)();
+  ncpu = all;
+}
+
+WRAPPED(uart_putc);
+void
+WRAP(uart_putc)(uint16_t port, char c)
+{
+  if(!is_silent())
+    REAL(uart_putc)(port, c);
+}
+
+WRAPPED(vga_write);
+void
+WRAP(vga_write)(const char *text, size_t length)
+{
+  if(!is_silent())
+    REAL(vga_write)(text, length);
+}

@@ -1,0 +1,50 @@
+// search.h: the explorer's top level, and the state that outlives a schedule.
+//
+// The runner boots twice. With explore=search, the kernel silently tries schedules until one fails,
+// reduces that one and sends its plan. With explore=replay, it runs one schedule aloud.
+#pragma once
+
+#include "kernel/debug/explore/control.h"
+#include "kernel/debug/explore/plan.h"
+
+enum ending {
+  ENDED_WELL,
+  ENDED_IN_REPORT,
+  ENDED_IN_FAILURE,     // of the command
+  ENDED_TOO_LONG,       // it was cut off
+  ENDED_WITHOUT_INPUT,  // every task sleeps, and one waits for a device
+};
+
+struct outcome {
+  enum ending ending;
+  uint32_t signature;  // the same for reports of the same failure
+  bool hung;           // the watchdog ended it, which takes too long to do again and again
+  struct control counts;
+};
+
+struct search {
+  // From the command line.
+  bool replaying, finds_races, one_cpu;
+  bool whole_system;  // user space runs, not a scenario
+
+  // The current schedule.
+  uint32_t seed;
+  bool follows_plan;  // and not the seed's strategy
+  bool silent;
+  uint32_t step_limit;
+  struct plan wanted, taken;
+  struct outcome outcome;
+};
+
+extern struct search *search;
+
+// Run search->wanted silently, from a fresh boot. It is cut off after step_limit steps.
+struct outcome search_try_plan(uint32_t step_limit);
+
+// What a schedule has cost to run, in steps.
+uint32_t search_cost(const struct control *counts);
+
+// End the schedule if it has reached its limit.
+void search_check_length(void);
+
+NORETURN void search_end_schedule(enum ending ending);

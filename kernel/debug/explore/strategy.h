@@ -1,0 +1,20 @@
+// strategy.h: how a seed becomes a schedule.
+#pragma once
+
+#include "kernel/debug/explore/control.h"
+
+// A hash in which each bit of x changes about half of the result.
+uint32_t mix(uint32_t x);
+
+// choices is how many there are in the run with no preemption, as in struct control.
+void strategy_start(uint32_t seed, const uint32_t choices[MAJOR + 1]);
+
+// Who goes next? last took the last step, and is one of the candidates if it can_go_on.
+struct actor *strategy_choice(struct actor *last, bool can_go_on, const struct candidates *among,
+                              enum weight weight);
+
+// a has been kept waiting too long, and goes next.
+void strategy_favour(struct actor *a);
+
+// A timer or the clock has had its turn. Its next one is a new event.
+void strategy_interrupt_done(struct actor *a);

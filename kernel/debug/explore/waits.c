@@ -1,0 +1,145 @@
+// waits.c: wait loops. Seeing one early only saves time, as control.c starves nobody in any case.
+// But a report needs proof: with nothing changed in memory, each task that could run has come
+// back to the same place with the same stack, so it will do so for ever.
+#include "kernel/debug/explore/waits.h"
+
+#include "kernel/debug/explore/control.h"
+#include "kernel/debug/explore/strategy.h"
+#include "kernel/debug/report.h"
+#include "kernel/mm/kstack.h"
+
+enum { READS_TO_WAIT = 3, QUIET_STEPS = 2048 };
+
+static struct read {
+  uint32_t key, changes, times;
+} reads[128];
+
+static uint32_t changes, changed_at;
+
+void
+waits_note_change(void)
+{
+  changes++;
+  changed_at = control.steps;
+}
+
+void
+waits_note_time(void)
+{
+  changed_at = control.steps;
+}
+
+void
+waits_note_waiting(struct actor *a)
+{
+  a->waiting = true;
+  a->polling = a->ngrips > 0;
+}
+
+// Instrumented code is compiled with -O0, so all that a loop remembers is on its stack.
+static uint32_t
+state_of(const struct actor *a)
+{
+  uint32_t hash = 0;
+  for(const uint32_t *at = (const uint32_t *)a->frame; (uintptr_t)at < KSTACK_TOP(a->frame); at++)
+    hash = mix(hash + *at);
+  return hash;
+}
+
+// Each time that the count of steps doubles, the task's state is noted afresh.
+static void
+look_for_lap(struct actor *a)
+{
+  bool noted = a->lap_start > changed_at;
+  if(noted && a->endless)
+    return;
+  uint32_t state = state_of(a);
+  a->endless = noted && state == a->lap_state;
+  if(!noted || control.steps - a->lap_start > a->lap_start - changed_at) {
+    a->lap_start = control.steps;
+    a->lap_state = state;
+  }
+}
+
+void
+waits_note_read(struct actor *a, const void *address)
+{
+  uint32_t key = mix(actor_pc(a) * 31 + (uintptr_t)address) + a->id;
+  struct read *read = &reads[key % NELEM(reads)];
+  if(read->key != key || read->changes != changes)
+    *read = (struct read){ key, changes, 0 };
+  if(++read->times < READS_TO_WAIT)
+    return;
+  waits_note_waiting(a);
+  // A lap shows at once or never, so look only in a few steps of each thousand.
+  uint32_t quiet = control.steps - changed_at;
+  if(quiet > QUIET_STEPS && quiet < 16 * QUIET_STEPS && quiet % 1024 < 256 && a->proc)
+    look_for_lap(a);
+}
+
+// One that polls under a lock must also give way once it has let go, or nobody else gets in.
+void
+waits_before_point(struct actor *a)
+{
+  if(a->interruptible)
+    a->interruptible_at = control.steps;
+  if(a->polling && a->ngrips == 0) {
+    a->polling = false;
+    a->waiting = true;
+  }
+}
+
+static bool
+is_endless(const struct actor *a)
+{
+  return a->endless && a->lap_start > changed_at;
+}
+
+static bool
+is_awake(const struct actor *a)
+{
+  return a->proc ? a->ready || a->waits_for_time : a->in_handler;
+}
+
+void
+waits_check_progress(void)
+{
+  bool any = false;
+  for_each_actor(a)
+  {
+    bool held_up = a->spins_on && a->spins_on->cpu && a->ran_at + QUIET_STEPS < control.steps;
+    if(is_awake(a) && !is_endless(a) && !held_up)
+      return;
+    any |= is_endless(a);
+  }
+  if(any)
+    waits_report_endless();
+}
+
+static void
+describe_endless(void *unused UNUSED)
+{
+  bool lockup = false;
+  for_each_actor(a) lockup |= is_awake(a) && (a->spins_on || a->interruptible_at <= changed_at);
+  report_begin(lockup ? REPORT_LOCKUP : REPORT_STUCK,
+               "every task that is awake spins, waiting for what will never happen");
+  for_each_actor(a)
+  {
+    if(a->spins_on)
+      report_cpu(a->cpu, TRACE_FOLDED, "waits for spinlock \"%s\" at", a->spins_on->name);
+    else if(a->proc && is_awake(a))
+      report_task(a->proc, "loops at");
+    else if(a->proc && a->proc->state == SLEEPING)
+      report_task(a->proc, "waits for %s at", wait_kind_name(a->proc->wait_kind));
+  }
+  report_advice("Find what each loop waits for, and why nobody is left to do it.");
+  report_make_fatal();
+  report_end();
+}
+
+void
+waits_report_endless(void)
+{
+  stop_world(NULL, describe_endless, NULL);
+  halt_forever();
+}

@@ -1,0 +1,190 @@
+"""Searching the schedules of a scenario or a command, and replaying one. See docs/explore.md.
+
+explore() is the whole job. It boots the kernel of kernel/debug/explore/ twice: once to try seeds
+silently and reduce the first schedule that fails, and once to run that one aloud. A replay by
+--seed is the same with a search of one seed, so it prints the same bytes.
+"""
+import argparse
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Optional
+
+from clewlib import ROOT, ClewError, Status, build, note, session, terminal
+from clewlib.folders import source_files
+from clewlib.options import DEFAULT_TIMEOUT, Options, whole_number
+
+MAX_SEED = 2**32 - 1
+DEFAULT_RUNS = 1000
+
+# The kernel keeps a mirror of its memory and some for itself (kernel/debug/explore/snapshot.c).
+EXPLORER_MEM, MAX_MEM = 64, 1792
+
+# Without --timeout, a search may take this many more seconds for each schedule.
+SECONDS_PER_SCENARIO, SECONDS_PER_COMMAND = 0.5, 5.0
+
+# The explorer runs on these, so it cannot watch them.
+NOT_INSTRUMENTED = ("kernel/arch/", "kernel/debug/", "kernel/probe/", "kernel/sync/",
+                    "kernel/proc/sched.c", "kernel/proc/runqueue.c", "kernel/mm/kvm.c",
+                    "kernel/dev/uart.c", "kernel/dev/vga.c", "kernel/dev/channel.c")
+
+Console = Callable[[bytes], object]
+Words = dict[str, str]  # {"scenario": NAME} or {"run": COMMAND}
+
+
+@dataclass
+class Watch:
+    """What the explorer sees, beyond locks."""
+    instrument: list[str] = field(default_factory=list)  # more files and folders of the tree
+    races: bool = True  # report data races
+
+    @classmethod
+    def from_args(cls, args: argparse.Namespace) -> "Watch":
+        return cls(args.instrument, not args.no_races)
+
+
+@dataclass
+class Exploration:
+    build: str  # names the kernel and root disk
+    search: session.Outcome
+    replay: Optional[session.Outcome] = None  # of the schedule that failed
+
+    @property
+    def result(self) -> session.Event:
+        """The kernel's account: runs, distinct, steps, seed, ending and more. Empty if cut off."""
+        return next(iter(self.search.named("explored")), {})
+
+    @property
+    def runs(self) -> int:
+        """How many schedules were run to their end, a failing one included."""
+        counts = self.search.named("progress") + self.search.named("explored")
+        return int(counts[-1]["runs"]) if counts else 0
+
+    @property
+    def seed(self) -> Optional[int]:
+        """Of the schedule that failed."""
+        return None if self.result.get("ending", "passed") == "passed" else int(self.result["seed"])
+
+    @property
+    def status(self) -> int:
+        if self.result.get("ending") == "endless":
+            return Status.TIMEOUT
+        return (self.replay or self.search).status
+
+
+def tree_path(text: str) -> str:
+    path = Path(text).as_posix()
+    if not path.startswith("kernel/") or ".." in path or not (ROOT / path).exists():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a file or folder under kernel/")
+    if not instrumentable([path]):
+        raise argparse.ArgumentTypeError(f"'{text}' has no C file that can be instrumented")
+    return path
+
+
+def add_watch_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--instrument", metavar="PATH", type=tree_path, action="append", default=[],
+        help="in a seeded run, also watch the loads and stores of this part of kernel/")
+    add("--no-races", action="store_true", help="in a seeded run, do not report data races")
+
+
+def add_replay_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seed", metavar="N", type=whole_number(0, MAX_SEED), help="run one exact schedule")
+    add("--build", metavar="ID", help="warn if the seed was found with another build than this")
+    add_watch_options(parser)
+
+
+def instrumentable(paths: Sequence[str]) -> list[str]:
+    names = [*paths, *(f"{path}/{name}" for path in paths for name in source_files(ROOT / path))]
+    return sorted({name for name in names if name.startswith("kernel/") and name.endswith(".c")
+                   and not name.startswith(NOT_INSTRUMENTED)})
+
+
+@contextmanager
+def explorer_images(options: Options, words: Words, watch: Watch) -> Iterator[build.Images]:
+    overlays = [name for folder in options.folders for name in source_files(folder / "overlay")]
+    settings = [*options.settings, "EXPLORE=1", "LOCKCHECK=1", "FRAME_POINTERS=1"]
+    if more := instrumentable([*watch.instrument, *overlays]):
+        settings.append(" ".join(["INSTRUMENT=course/gallery with/kernel", *more]))
+    with build.images(replace(options, settings=settings), root="run" in words) as images:
+        yield images
+
+
+def build_id(images: build.Images) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(images.folder.iterdir()):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:10]
+
+
+def boot(images: build.Images, options: Options, words: Words, watch: Watch, console: Console,
+         on_event: Callable[[session.Event], object] = lambda event: None) -> session.Outcome:
+    """The CPUs are virtual, on one real one whose time is its count of instructions."""
+    if options.disk or options.interactive:
+        raise ClewError(f"a seeded run cannot have {'--disk' if options.disk else '--interactive'}"
+                        ": devices work at the host's pace, so it would not repeat")
+    words = {**words, "piped": "1", "races": str(int(watch.races)),
+             "one_cpu": str(int(options.cpus == 1))}
+    machine = replace(options, cpus=1, icount=True, mem=min(2 * options.mem + EXPLORER_MEM, MAX_MEM))
+    return session.boot(images, machine, words, console=console, on_event=on_event)
+
+
+def search(images: build.Images, options: Options, words: Words, watch: Watch, first_seed: int,
+           runs: int, console: Console,
+           on_progress: Callable[[int], object] = lambda runs: None) -> Exploration:
+    def on_event(event: session.Event) -> None:
+        if event.get("event") == "progress":
+            on_progress(event["runs"])
+
+    allowance = runs * (SECONDS_PER_COMMAND if "run" in words else SECONDS_PER_SCENARIO)
+    quiet = replace(options, gdb=False, timeout=options.timeout or DEFAULT_TIMEOUT + allowance)
+    words = {**words, "explore": "search", "seed": str(first_seed), "runs": str(runs)}
+    printed: list[bytes] = []
+    outcome = boot(images, quiet, words, watch, printed.append, on_event)
+    if not outcome.named("explored") and not outcome.timed_out:  # it failed before any schedule
+        console(b"".join(printed))
+    return Exploration(build_id(images), outcome)
+
+
+def replay(images: build.Images, options: Options, words: Words, watch: Watch, seed: int,
+           found: session.Event, console: Console) -> session.Outcome:
+    schedule = {key: str(found[key]) for key in ("choices", "plan") if key in found}
+    words = {**words, "explore": "replay", "seed": str(seed), **schedule}
+    outcome = boot(images, options, words, watch, console)
+    if outcome.named("input"):
+        note("a seeded run's standard input is empty")
+    if found.get("ending") in ("report", "failed") and outcome.status == Status.OK \
+            and not outcome.quit:
+        raise ClewError(f"seed {seed} failed in the search but not when it was run again, so the "
+                        "code depends on something outside the schedule, such as a device or an "
+                        "rdtsc in assembly")
+    return outcome
+
+
+def explore(options: Options, words: Words, *, first_seed: int = 1, runs: int = DEFAULT_RUNS,
+            watch: Optional[Watch] = None, console: Console = terminal.write_console,
+            on_progress: Callable[[int], object] = lambda runs: None) -> Exploration:
+    """Try runs seeds from first_seed on. If one fails, its output goes to console."""
+    watch = watch or Watch()
+    with explorer_images(options, words, watch) as images:
+        found = search(images, options, words, watch, first_seed, runs, console, on_progress)
+        if found.seed is not None and found.status != Status.TIMEOUT:
+            found.replay = replay(images, options, words, watch, found.seed, found.result, console)
+    return found
+
+
+def replay_command(args: argparse.Namespace, words: Words) -> session.Outcome:
+    """What --seed does, in a command that has add_replay_options()."""
+    options, watch = Options.from_args(args), Watch.from_args(args)
+    with explorer_images(options, words, watch) as images:
+        if args.build and args.build != build_id(images):
+            note(f"warning: this is build {build_id(images)}, and the seed was found with build "
+                 f"{args.build}; it may give another schedule here")
+        found = search(images, options, words, watch, args.seed, 1, terminal.write_console)
+        if not found.result and not found.search.timed_out:
+            return found.search
+        return replay(images, options, words, watch, args.seed, found.result,
+                      terminal.write_console)

@@ -1,0 +1,38 @@
+# EXPLORE=1 makes the kernel that `clew explore` and --seed boot: the ordinary objects, and the
+# explorer. The files in INSTRUMENT are compiled again so that it sees their loads and stores.
+
+EXPLORE ?= 0
+INSTRUMENT ?= course/gallery with/kernel
+
+EXPLORER := $(call files,kernel/debug/explore,*.[cS])
+EXPLORER_OFF := kernel/debug/explore/off.c
+
+ifeq ($(EXPLORE),0)
+KERNEL_OBJECTS := $(call objects,$(filter-out $(EXPLORER),$(KERNEL_SOURCES)) $(EXPLORER_OFF))
+else
+INSTRUMENTED := $(filter %.c,$(filter $(INSTRUMENT) $(addsuffix /%,$(INSTRUMENT)),$(KERNEL_SOURCES)))
+KERNEL_OBJECTS := $(foreach source,$(filter-out $(EXPLORER_OFF),$(KERNEL_SOURCES)), \
+  build/obj/$(basename $(source))$(if $(filter $(source),$(INSTRUMENTED)),.watched).o)
+
+# See kernel/debug/explore/wrap.h.
+WRAPPED := $(shell grep -ho 'WRAP([a-z_]*)' $(EXPLORER) | tr -d 'A-Z()' | sort -u)
+KERNEL_LDFLAGS := $(addprefix --wrap=,$(WRAPPED))
+endif
+
+# Without optimisation, each access in the source is made once, on its own line, and no other is.
+INSTRUMENT_CFLAGS := -O0 -include kernel/debug/explore/instrumented.h
+ifeq ($(TOOLCHAIN),gcc)
+INSTRUMENT_CFLAGS += -fsanitize=thread -Wno-tsan --param tsan-distinguish-volatile=1 \
+  --param tsan-instrument-func-entry-exit=0
+else
+INSTRUMENT_CFLAGS += -Xclang -fsanitize=thread -mllvm -tsan-distinguish-volatile \
+  -mllvm -tsan-instrument-read-before-write -mllvm -tsan-instrument-func-entry-exit=0
+endif
+WATCHED_CALLS := memcpy memmove memset memcmp strlen strcmp safestrcpy
+
+build/obj/%.watched.o: %.c build/obj/kernel.flags tools/make/explore.mk
+	$(call step,CC) $(TARGET_CC) $(KERNEL_CFLAGS) $(FILE_CFLAGS) $(INSTRUMENT_CFLAGS) -MMD -MP \
+	  -c $< -o $@ && $(OBJCOPY) $(foreach f,$(WATCHED_CALLS),--redefine-sym $f=__tsan_$f) $@
+
+# Every schedule runs through the explorer, so it is worth optimising in any build.
+build/obj/kernel/debug/explore/%.o: FILE_CFLAGS += -O2
