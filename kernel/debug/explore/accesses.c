@@ -49,7 +49,7 @@ approach(struct actor *a, uintptr_t address, int how)
     control_time_wanted();
     waits_note_time();
   }
-  control_point(a, how & MARKED ? MAJOR : MINOR);
+  control_point(a, !(how & MARKED) ? MINOR : a->ngrips > 0 ? MEDIUM : MAJOR);
 }
 
 static void

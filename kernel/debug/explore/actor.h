@@ -10,6 +10,14 @@
 enum { CLOCK_ID = NCPU, FIRST_TASK_ID, MAX_ACTORS = FIRST_TASK_ID + NPROC };
 enum { MAX_GRIPS = 48 };
 
+// How likely a point is to matter. A schedule spends its preemptions on those of some least weight.
+enum weight {
+  MINOR,   // any access: unless it is in a data race, stopping there shows nothing new
+  MEDIUM,  // the gaps that mistakes open: after a release, before a sleep or a free
+  MAJOR,   // taking a lock or using a flag, which decides who is first
+  WEIGHTS,
+};
+
 // A lock that an actor holds.
 struct grip {
   const struct lock *lock;
@@ -29,6 +37,7 @@ struct actor {
   bool inside;                      // in the explorer's own code
   bool interruptible;               // interrupts were on when it came in
   bool after_release;               // it has not come to a point since it released a lock
+  enum weight stands_at;            // MINOR too if it is new or has slept
   struct cpu *cpu;                  // the one that it occupies, or NULL
   struct cpu *armed;                // the one where it last called on_next_tick
   const struct spinlock *spins_on;  // or NULL

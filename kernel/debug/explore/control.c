@@ -45,7 +45,8 @@ void
 control_init(void)
 {
   for(int id = 0; id < FIRST_TASK_ID; id++) {
-    actors[id] = (struct actor){ .id = id, .cpu = id < NCPU ? &cpus[id] : NULL };
+    actors[id] =
+        (struct actor){ .id = id, .stands_at = MAJOR, .cpu = id < NCPU ? &cpus[id] : NULL };
     clock_start(&actors[id]);
   }
 }
@@ -135,6 +136,7 @@ find_candidates(const struct actor *last)
   }
   if((time_wanted || time_sleepers) && cpu_free && !timer_late && !tickslock.cpu)
     candidates.actors[count++] = clock;
+  clock->stands_at = time_sleepers ? MINOR : MAJOR;
   for(struct actor *a = actors + FIRST_TASK_ID; a < actors + nactors; a++)
     if(a->ready && (a->cpu ? !actors[a->cpu->id].in_handler && !is_held_up(a) : cpu_free))
       candidates.actors[count++] = a;
@@ -179,8 +181,8 @@ choose_among_several(struct actor *last, enum weight weight)
     can_go_on = false;  // its interrupt is over; the next is another
   if(!can_go_on || last->waiting)
     weight = MAJOR;
-  control.choices[MINOR]++;
-  control.choices[MAJOR] += weight;
+  for(enum weight w = MINOR; w <= weight; w++)
+    control.choices[w]++;
 
   struct actor *usual = usual_choice(last, can_go_on);
   struct actor *next = search->follows_plan ? plan_choice(last, &candidates, usual)
@@ -328,7 +330,8 @@ control_point(struct actor *a, enum weight weight)
     control.steps++;
     return;
   }
-  struct actor *next = choose(a, a->after_release ? MAJOR : weight);
+  a->stands_at = a->waiting ? MAJOR : a->after_release ? MAX(weight, MEDIUM) : weight;
+  struct actor *next = choose(a, a->stands_at);
   a->after_release = false;
   if(next == a)
     return;
@@ -358,7 +361,8 @@ control_long_silence(void)
   search_check_length();
   control_time_wanted();
   waits_note_change();
-  a->proc->ticks++;
+  if(a->proc)
+    a->proc->ticks++;
   a->waiting = a->interruptible = true;
   control_point(a, MAJOR);
   a->interruptible = false;  // we go back into the trap
@@ -434,6 +438,7 @@ WRAP(runqueue_add)(struct proc *p)
   else
     waits_note_change();
   a->waits_for_time = false;
+  a->stands_at = MINOR;
   a->ready = someone_woke = true;
   a->ran_at = control.steps;
   if(running)

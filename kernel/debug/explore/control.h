@@ -10,13 +10,9 @@
 
 #include "kernel/debug/explore/actor.h"
 
-// Code with no data race behaves the same wherever it is preempted between two operations that
-// synchronise. Those are the major points, and most schedules spend their preemptions on them.
-enum weight { MINOR, MAJOR };
-
 struct control {
   uint32_t steps;
-  uint32_t choices[MAJOR + 1];  // steps with more than one candidate, of at least this weight
+  uint32_t choices[WEIGHTS];  // steps with more than one candidate, of at least this weight
   uint32_t preemptions, slices;
   uint32_t path;  // a hash of who ran when
   int tasks;      // the most that were alive at once

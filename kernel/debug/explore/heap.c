@@ -65,7 +65,7 @@ begin_call(void *frame, const void *freed, size_t size)
   if(!a)
     return;
   if(freed && !a->in_allocator) {
-    control_point(a, MAJOR);
+    control_point(a, MEDIUM);
     story_add(a, (struct event){ .deed = FREES, .address = freed });
   }
   struct block *block = freed && size < PGSIZE ? find_block((uintptr_t)freed) : NULL;

@@ -9,3 +9,6 @@ uint64_t instrumented_rdtsc(void);
 
 void instrumented_cpu_relax(void);
 #define cpu_relax instrumented_cpu_relax
+
+void instrumented_wait_for_interrupt(void);
+#define wait_for_interrupt instrumented_wait_for_interrupt

@@ -60,8 +60,8 @@ wanted(struct actor *a, const struct lock *lock)
     waits_note_waiting(a);
     waits_note_read(a, lock);
   }
-  bool matters = !is_plumbing(a, lock) || lock == &console_lock.lock || search->whole_system;
-  control_point(a, matters ? MAJOR : MINOR);
+  bool shows = lock == &console_lock.lock || search->whole_system;
+  control_point(a, !is_plumbing(a, lock) ? MAJOR : shows ? MEDIUM : MINOR);
   a->tried = lock;
 }
 
@@ -120,7 +120,7 @@ released(struct actor *a)
 {
   a->in_release = false;
   if(a->released_unseen)
-    control_point(a, MAJOR);
+    control_point(a, MEDIUM);
 }
 
 static void
@@ -129,7 +129,7 @@ sleeping(struct actor *a, const void *chan)
   if(chan == a->tried) {
     tell(a, SLEEPS, chan);
   } else {
-    control_point(a, MAJOR);
+    control_point(a, MEDIUM);
     story_add(a, (struct event){ .deed = SLEEPS, .address = chan, .size = WAIT_CHANNEL });
   }
 }
@@ -140,7 +140,7 @@ waking(struct actor *a, const void *chan)
   bool own_end = chan == a->proc && !a->proc->tf;
   if(a->in_release || own_end || holding(&tickslock))
     return;
-  control_point(a, MAJOR);
+  control_point(a, a->ngrips > 0 ? MEDIUM : MAJOR);
   story_add(a, (struct event){ .deed = WAKES_NOBODY, .address = chan });
 }
 

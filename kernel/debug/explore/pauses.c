@@ -26,6 +26,7 @@ WRAP(yield)(void)
   struct actor *a = ENTER();
   if(a) {
     waits_note_waiting(a);
+    a->stands_at = MAJOR;
     story_add(a, (struct event){ .deed = YIELDS });
     control_leave(a);
   }
@@ -39,6 +40,20 @@ instrumented_cpu_relax(void)
   if(a) {
     waits_note_read(a, NULL);
     control_point(a, MINOR);
+    control_leave(a);
+  }
+}
+
+void
+instrumented_wait_for_interrupt(void)
+{
+  struct actor *a = ENTER();
+  if(a) {
+    a->interruptible = true;
+    waits_note_waiting(a);
+    control_time_wanted();
+    control_point(a, MAJOR);
+    a->interruptible = false;
     control_leave(a);
   }
 }

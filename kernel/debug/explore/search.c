@@ -16,6 +16,7 @@
 #include "kernel/dev/vga.h"
 #include "kernel/printf.h"
 #include "kernel/proc/sched.h"
+#include "lib/string.h"
 
 enum { MAX_STEPS = 10000000, MEASURED_STEPS = 200000, STEPS_PER_SLICE = 2000 };
 enum { HUNG = 1000000000 };         // instructions
@@ -30,7 +31,7 @@ struct coverage {
   uint64_t steps, preemptions;
   bool detector_full;
   uint32_t *paths;  // a hash set
-  uint32_t plain_choices[MAJOR + 1];
+  uint32_t plain_choices[WEIGHTS];
 };
 
 NORETURN WRAPPED(run_exit);
@@ -89,7 +90,7 @@ search_try_plan(uint32_t step_limit)
 
 // Seed 0 is the plain schedule, in which nobody is preempted.
 static void
-choose_by_seed(uint32_t seed, const uint32_t plain_choices[MAJOR + 1])
+choose_by_seed(uint32_t seed, const uint32_t plain_choices[WEIGHTS])
 {
   search->seed = seed;
   search->follows_plan = seed == 0;
@@ -149,8 +150,9 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
   json_number(&json, "longest", covered->longest);
   json_number(&json, "preemptions", covered->preemptions);
   json_bool(&json, "detector_full", covered->detector_full);
-  format(json_open_string(&json, "choices"), "%u,%u", covered->plain_choices[MINOR],
-         covered->plain_choices[MAJOR]);
+  struct sink *choices = json_open_string(&json, "choices");
+  for(int w = 0; w < WEIGHTS; w++)
+    format(choices, "%u,", covered->plain_choices[w]);
   json_close(&json);
   if(plan && plan->count <= LONGEST_PLAN_SENT)
     plan_format(json_open_string(&json, "plan"), plan);
@@ -174,8 +176,7 @@ search_seeds(uint32_t first, uint32_t runs)
   snapshot_take();
 
   struct outcome plain = try_seed(0, &covered, MEASURED_STEPS);
-  covered.plain_choices[MINOR] = plain.counts.choices[MINOR];
-  covered.plain_choices[MAJOR] = plain.counts.choices[MAJOR];
+  memcpy(covered.plain_choices, plain.counts.choices, sizeof(covered.plain_choices));
 
   for(uint32_t unreported = PROGRESS_STEPS; covered.runs < runs;) {
     if(unreported >= PROGRESS_STEPS) {
@@ -201,9 +202,9 @@ static NORETURN void
 replay(uint32_t seed)
 {
   const char *choices = bootarg("choices") ? bootarg("choices") : "";
-  uint32_t plain_choices[MAJOR + 1];
-  plain_choices[MINOR] = parse_number(&choices);
-  plain_choices[MAJOR] = parse_number(&choices);
+  uint32_t plain_choices[WEIGHTS];
+  for(int w = 0; w < WEIGHTS; w++)
+    plain_choices[w] = parse_number(&choices);
   choose_by_seed(seed, plain_choices);
   if(bootarg("plan")) {
     search->follows_plan = true;
@@ -244,7 +245,9 @@ void
 WRAP(run_exit)(enum run_status status)
 {
   if(is_silent() && status != RUN_TIMEOUT)
-    search_end_schedule(status == RUN_OK ? ENDED_WELL : ENDED_IN_FAILURE);
+    search_end_schedule(status == RUN_OK       ? ENDED_WELL
+                        : status == RUN_REPORT ? ENDED_IN_REPORT
+                                               : ENDED_IN_FAILURE);
   if(search)
     search->silent = false;
   if(search && search->replaying && status == RUN_FAILED)

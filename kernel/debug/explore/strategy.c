@@ -1,23 +1,28 @@
-// strategy.c: each seed picks one of three strategies, and drives its random choices.
+// strategy.c: each seed picks one of four strategies, and drives its random choices.
 //
 // BY_PRIORITY is probabilistic concurrency testing (Burckhardt and others, ASPLOS 2010). Actors get
 // random priorities and the highest runs. At d-1 steps, picked at random from the k that a run has,
 // the running actor drops below all that have not. A bug that needs d orderings among n actors
 // shows with probability at least 1/(n k^(d-1)).
 // BY_PLACE drops the priority at a random few places in the code instead, which finds a window
-// that a long run passes through only once. BY_CHANCE switches at any step, with fixed odds.
+// that a long run passes through only once.
+// BY_CHANCE switches at any step, with fixed odds.
+// BY_LOT gives all the same chance at each step. Seeds in a row share out the first few choices
+// among them, so that a small scenario has all its orders tried and none is left to luck.
 #include "kernel/debug/explore/strategy.h"
 
 #include "kernel/debug/explore/search.h"
 
-enum { MAX_DROPS = 5, FEWEST_CHOICES = 4 };
+enum { MAX_DROPS = 5, FEWEST_CHOICES = 4, SHARED_LOTS = 12, MAX_ERRANDS = 32 };
 
 // A priority is one of these plus less than BAND, and is 0 until the actor needs one.
 enum { BAND = 1 << 28, WAITING = BAND, DROPPED = 2 * BAND, FRESH = 3 * BAND, FAVOURED = 4 * BAND };
 
-static enum { BY_PRIORITY, BY_PLACE, BY_CHANCE } method;
+static enum { BY_PRIORITY, BY_PLACE, BY_CHANCE, BY_LOT } method;
 static enum weight lightest;  // points below this weight are passed by
-static uint32_t state, salt, odds;
+static bool lines_up;         // every actor is first brought to a point, and no choice spent on it
+static uint32_t state, salt, odds, errands;
+static uint32_t lot, lots_drawn;  // a fraction of 2^32, whose digits are the choices
 static uint32_t drops[MAX_DROPS], ndrops;
 static uint32_t lowest = WAITING + BAND, highest = FAVOURED;
 
@@ -36,23 +41,44 @@ random_below(uint32_t limit)
   return mix(state) % limit;
 }
 
-void
-strategy_start(uint32_t seed, const uint32_t choices[MAJOR + 1])
+#define RANDOM_OF(table) (table)[random_below(NELEM(table))]
+
+// Numbers in a row, with their bits reversed, are spread evenly over the whole range.
+static uint32_t
+spread(uint32_t n)
 {
+  uint32_t reversed = 0;
+  for(int bit = 0; bit < 32; bit++, n >>= 1)
+    reversed = reversed << 1 | (n & 1);
+  return reversed;
+}
+
+void
+strategy_start(uint32_t seed, const uint32_t choices[WEIGHTS])
+{
+  static const uint8_t methods[] = { BY_LOT,      BY_PRIORITY, BY_CHANCE, BY_LOT,
+                                     BY_PRIORITY, BY_PLACE,    BY_LOT,    BY_PRIORITY };
+  static const uint8_t weights[] = { MINOR, MEDIUM, MEDIUM, MAJOR };
+  static const uint8_t weights_for_races[] = { MINOR, MINOR, MEDIUM };  // if they go unreported
   static const uint8_t drop_counts[] = { 0, 1, 1, 2, 2, 3, 3, 4, MAX_DROPS };
-  static const uint8_t switch_odds[] = { 2, 2, 2, 3, 4, 8, 32 };
-  static const uint8_t methods[] = { BY_PRIORITY, BY_PRIORITY, BY_PRIORITY, BY_PRIORITY,
-                                     BY_CHANCE,   BY_CHANCE,   BY_CHANCE,   BY_PLACE };
+  static const uint8_t switch_odds[] = { 2, 2, 3, 4, 8, 32 };
   state = mix(seed);
-  method = methods[random_below(NELEM(methods))];
-  lightest = random_below(search->finds_races ? 4 : 2) == 0 ? MINOR : MAJOR;
+  method = methods[seed % NELEM(methods)];
+  lightest = search->finds_races ? RANDOM_OF(weights) : RANDOM_OF(weights_for_races);
+  lines_up = method == BY_LOT || random_below(2);
   salt = random_below(UINT32_MAX);
-  odds = method == BY_PLACE ? 4U << random_below(4) : switch_odds[random_below(NELEM(switch_odds))];
+  odds = method == BY_PLACE ? 4U << random_below(4) : RANDOM_OF(switch_odds);
+
+  if(method == BY_LOT) {  // of its three seeds in each eight, two share the major points
+    uint32_t round = seed / NELEM(methods), which = seed % NELEM(methods) / 3;
+    lightest = which < 2 ? MAJOR : search->finds_races ? MEDIUM : MINOR;
+    lot = spread(which < 2 ? 2 * round + which : round) ^ salt >> 10;
+  }
 
   // Other schedules have more choices than the plain one, as more actors are ready at once.
   uint32_t k = MAX(choices[lightest], FEWEST_CHOICES);
   k += random_below(k + 1);
-  ndrops = drop_counts[random_below(NELEM(drop_counts))];
+  ndrops = RANDOM_OF(drop_counts);
   for(uint32_t i = 0; i < ndrops; i++)
     drops[i] = 1 + random_below(k);
 }
@@ -92,14 +118,37 @@ highest_priority(const struct candidates *among)
   return best;
 }
 
+static uint32_t
+draw_below(uint32_t limit)
+{
+  if(method != BY_LOT || lots_drawn >= SHARED_LOTS)
+    return random_below(limit);
+  uint64_t scaled = (uint64_t)lot * limit;
+  lot = scaled;
+  lots_drawn += limit > 1;
+  return scaled >> 32;
+}
+
+// excluded is one of them, or NULL.
 static struct actor *
 any_but(const struct actor *excluded, const struct candidates *among)
 {
-  for(;;) {
-    struct actor *a = among->actors[random_below(among->count)];
-    if(a != excluded)
-      return a;
+  struct actor *a = among->actors[draw_below(among->count - (excluded != NULL))];
+  return a == excluded ? among->actors[among->count - 1] : a;
+}
+
+// One that has yet to reach a point: a new task, a woken one, or the clock that would wake one.
+static struct actor *
+straggler(const struct candidates *among)
+{
+  for(int i = among->count - 1; i >= 0 && errands < MAX_ERRANDS; i--) {
+    if(among->actors[i]->stands_at == MINOR && lightest > MINOR) {
+      errands++;
+      return among->actors[i];
+    }
   }
+  errands = 0;
+  return NULL;
 }
 
 struct actor *
@@ -109,19 +158,21 @@ strategy_choice(struct actor *last, bool can_go_on, const struct candidates *amo
   if(weight < lightest)
     return last;
   // What looks like waiting may not be, so now and then the actor goes on all the same.
-  bool gives_way = last->waiting && random_below(4) != 0;
-  if(method == BY_CHANCE) {
-    if(!can_go_on)
-      return any_but(NULL, among);
-    return gives_way || random_below(odds) == 0 ? any_but(last, among) : last;
-  }
-
+  bool gives_way = can_go_on && last->waiting && random_below(4) != 0;
   if(gives_way)
     last->priority = --lowest;
   else if(can_go_on && last->inside && drops_here(last))
     last->priority =
         method == BY_PLACE || random_below(2) ? --lowest : DROPPED + random_below(BAND);
-  return highest_priority(among);
+
+  struct actor *late = lines_up ? straggler(among) : NULL;
+  if(late)
+    return late;
+  if(method == BY_PRIORITY || method == BY_PLACE)
+    return highest_priority(among);
+  if(method == BY_LOT || !can_go_on)
+    return any_but(gives_way ? last : NULL, among);
+  return gives_way || random_below(odds) == 0 ? any_but(last, among) : last;
 }
 
 void
