@@ -182,7 +182,7 @@ choose_among_several(struct actor *last, enum weight weight)
   if(!can_go_on || last->waiting)
     weight = MAJOR;
   for(enum weight w = MINOR; w <= weight; w++)
-    control.choices[w]++;
+    control.survey.choices[w]++;
 
   struct actor *usual = usual_choice(last, can_go_on);
   struct actor *next = search->follows_plan ? plan_choice(last, &candidates, usual)

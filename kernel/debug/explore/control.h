@@ -10,9 +10,15 @@
 
 #include "kernel/debug/explore/actor.h"
 
+// What the strategies learn from the run with no preemption.
+struct survey {
+  uint32_t choices[WEIGHTS];  // steps with more than one candidate, of at least this weight
+  uint32_t tries;             // calls of tryacquire
+};
+
 struct control {
   uint32_t steps;
-  uint32_t choices[WEIGHTS];  // steps with more than one candidate, of at least this weight
+  struct survey survey;
   uint32_t preemptions, slices;
   uint32_t path;  // a hash of who ran when
   int tasks;      // the most that were alive at once

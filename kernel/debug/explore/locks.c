@@ -9,6 +9,7 @@
 #include "kernel/debug/explore/search.h"
 #include "kernel/debug/explore/story.h"
 #include "kernel/debug/explore/waits.h"
+#include "kernel/debug/explore/wrap.h"
 #include "kernel/debug/observe.h"
 #include "kernel/dev/timer.h"
 #include "kernel/printf.h"
@@ -56,10 +57,7 @@ tell(const struct actor *a, enum deed deed, const struct lock *lock)
 static void
 wanted(struct actor *a, const struct lock *lock)
 {
-  if(a->tried == lock) {  // the last try failed
-    waits_note_waiting(a);
-    waits_note_read(a, lock);
-  }
+
   bool shows = lock == &console_lock.lock || search->whole_system;
   control_point(a, !is_plumbing(a, lock) ? MAJOR : shows ? MEDIUM : MINOR);
   a->tried = lock;
@@ -101,7 +99,7 @@ releasing(struct actor *a, const struct lock *lock)
 {
   // Only a tryacquire, or code that should hold the lock too, can tell that it is still held here.
   if(!is_plumbing(a, lock) && lock->kind != LOCK_HOMEMADE)
-    control_point(a, lock->kind == LOCK_SEMAPHORE ? MAJOR : MINOR);
+    control_point(a, lock->kind == LOCK_SEMAPHORE || search->plain.tries ? MAJOR : MINOR);
   struct grip grip = take_grip(a, lock);
   if(grip.orders)
     race_publish(a, clock_address(lock, grip.shared && lock->kind == LOCK_RW));
@@ -170,6 +168,24 @@ observe(enum lock_event event, const void *object, enum hold_mode mode)
     waking(a, object);
   }
   control_leave(a);
+}
+
+WRAPPED(tryacquire);
+bool
+WRAP(tryacquire)(struct spinlock *lk)
+{
+  control.survey.tries++;
+  if(REAL(tryacquire)(lk))
+    return true;
+  struct actor *a = ENTER();
+  if(a) {
+    a->tried = NULL;
+    tell(a, TRIES_IN_VAIN, &lk->lock);
+    waits_note_read(a, lk);
+    waits_note_waiting(a);
+    control_leave(a);
+  }
+  return false;
 }
 
 void

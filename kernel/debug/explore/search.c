@@ -16,7 +16,6 @@
 #include "kernel/dev/vga.h"
 #include "kernel/printf.h"
 #include "kernel/proc/sched.h"
-#include "lib/string.h"
 
 enum { MAX_STEPS = 10000000, MEASURED_STEPS = 200000, STEPS_PER_SLICE = 2000 };
 enum { HUNG = 1000000000 };         // instructions
@@ -31,7 +30,6 @@ struct coverage {
   uint64_t steps, preemptions;
   bool detector_full;
   uint32_t *paths;  // a hash set
-  uint32_t plain_choices[WEIGHTS];
 };
 
 NORETURN WRAPPED(run_exit);
@@ -90,19 +88,19 @@ search_try_plan(uint32_t step_limit)
 
 // Seed 0 is the plain schedule, in which nobody is preempted.
 static void
-choose_by_seed(uint32_t seed, const uint32_t plain_choices[WEIGHTS])
+choose_by_seed(uint32_t seed)
 {
   search->seed = seed;
   search->follows_plan = seed == 0;
   search->wanted.count = 0;
-  strategy_start(seed, plain_choices);
+  strategy_start(seed, &search->plain);
 }
 
 static struct outcome
-try_seed(uint32_t seed, const struct coverage *covered, uint32_t step_limit)
+try_seed(uint32_t seed, uint32_t step_limit)
 {
   snapshot_restore();
-  choose_by_seed(seed, covered->plain_choices);
+  choose_by_seed(seed);
   return run_silently(step_limit);
 }
 
@@ -150,9 +148,10 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
   json_number(&json, "longest", covered->longest);
   json_number(&json, "preemptions", covered->preemptions);
   json_bool(&json, "detector_full", covered->detector_full);
-  struct sink *choices = json_open_string(&json, "choices");
+  struct sink *survey = json_open_string(&json, "survey");
   for(int w = 0; w < WEIGHTS; w++)
-    format(choices, "%u,", covered->plain_choices[w]);
+    format(survey, "%u,", search->plain.choices[w]);
+  format(survey, "%u", search->plain.tries);
   json_close(&json);
   if(plan && plan->count <= LONGEST_PLAN_SENT)
     plan_format(json_open_string(&json, "plan"), plan);
@@ -175,8 +174,8 @@ search_seeds(uint32_t first, uint32_t runs)
   struct plan *best = lasting_alloc(sizeof(*best));
   snapshot_take();
 
-  struct outcome plain = try_seed(0, &covered, MEASURED_STEPS);
-  memcpy(covered.plain_choices, plain.counts.choices, sizeof(covered.plain_choices));
+  struct outcome plain = try_seed(0, MEASURED_STEPS);
+  search->plain = plain.counts.survey;
 
   for(uint32_t unreported = PROGRESS_STEPS; covered.runs < runs;) {
     if(unreported >= PROGRESS_STEPS) {
@@ -187,8 +186,7 @@ search_seeds(uint32_t first, uint32_t runs)
     }
     // The plain schedule has been run anyway, so do not pass over a failure of it.
     bool plain_instead = covered.runs == runs - 1 && runs > 1 && plain.ending == ENDED_IN_REPORT;
-    struct outcome outcome =
-        try_seed(plain_instead ? 0 : first + covered.runs, &covered, MAX_STEPS);
+    struct outcome outcome = try_seed(plain_instead ? 0 : first + covered.runs, MAX_STEPS);
     count_run(&covered, &outcome.counts);
     if(outcome.ending != ENDED_WELL)
       send_failure(&covered, &outcome, best);
@@ -201,11 +199,11 @@ search_seeds(uint32_t first, uint32_t runs)
 static NORETURN void
 replay(uint32_t seed)
 {
-  const char *choices = bootarg("choices") ? bootarg("choices") : "";
-  uint32_t plain_choices[WEIGHTS];
+  const char *survey = bootarg("survey") ? bootarg("survey") : "";
   for(int w = 0; w < WEIGHTS; w++)
-    plain_choices[w] = parse_number(&choices);
-  choose_by_seed(seed, plain_choices);
+    search->plain.choices[w] = parse_number(&survey);
+  search->plain.tries = parse_number(&survey);
+  choose_by_seed(seed);
   if(bootarg("plan")) {
     search->follows_plan = true;
     plan_parse(&search->wanted, bootarg("plan"));

@@ -27,6 +27,8 @@ struct search {
   bool replaying, finds_races, one_cpu;
   bool whole_system;  // user space runs, not a scenario
 
+  struct survey plain;
+
   // The current schedule.
   uint32_t seed;
   bool follows_plan;  // and not the seed's strategy

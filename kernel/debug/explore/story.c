@@ -191,6 +191,7 @@ describe(struct sink *out, const struct entry *entry)
     [FREES] = "frees",
     [ACQUIRES] = "acquires",
     [ACQUIRES_SHARED] = "acquires to read",
+    [TRIES_IN_VAIN] = "fails to get",
     [RELEASES] = "releases",
     [DOWNS] = "downs",
     [UPS] = "ups",

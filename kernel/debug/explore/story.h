@@ -11,6 +11,7 @@ enum deed {
   FREES,
   ACQUIRES,
   ACQUIRES_SHARED,
+  TRIES_IN_VAIN,
   RELEASES,
   DOWNS,
   UPS,

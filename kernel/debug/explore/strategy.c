@@ -4,8 +4,8 @@
 // random priorities and the highest runs. At d-1 steps, picked at random from the k that a run has,
 // the running actor drops below all that have not. A bug that needs d orderings among n actors
 // shows with probability at least 1/(n k^(d-1)).
-// BY_PLACE drops the priority at a random few places in the code instead, which finds a window
-// that a long run passes through only once.
+// BY_PLACE counts only the first two visits to each place in the code as steps, which finds a
+// window that a long run passes through only once.
 // BY_CHANCE switches at any step, with fixed odds.
 // BY_LOT gives all the same chance at each step. Seeds in a row share out the first few choices
 // among them, so that a small scenario has all its orders tried and none is left to luck.
@@ -21,7 +21,9 @@ enum { BAND = 1 << 28, WAITING = BAND, DROPPED = 2 * BAND, FRESH = 3 * BAND, FAV
 static enum { BY_PRIORITY, BY_PLACE, BY_CHANCE, BY_LOT } method;
 static enum weight lightest;  // points below this weight are passed by
 static bool lines_up;         // every actor is first brought to a point, and no choice spent on it
-static uint32_t state, salt, odds, errands;
+static uint32_t state, odds, errands;
+static uint8_t visits[4096];  // by a hash of the place
+static uint32_t early_visits;
 static uint32_t lot, lots_drawn;  // a fraction of 2^32, whose digits are the choices
 static uint32_t drops[MAX_DROPS], ndrops;
 static uint32_t lowest = WAITING + BAND, highest = FAVOURED;
@@ -54,7 +56,7 @@ spread(uint32_t n)
 }
 
 void
-strategy_start(uint32_t seed, const uint32_t choices[WEIGHTS])
+strategy_start(uint32_t seed, const struct survey *plain)
 {
   static const uint8_t methods[] = { BY_LOT,      BY_PRIORITY, BY_CHANCE, BY_LOT,
                                      BY_PRIORITY, BY_PLACE,    BY_LOT,    BY_PRIORITY };
@@ -66,19 +68,21 @@ strategy_start(uint32_t seed, const uint32_t choices[WEIGHTS])
   method = methods[seed % NELEM(methods)];
   lightest = search->finds_races ? RANDOM_OF(weights) : RANDOM_OF(weights_for_races);
   lines_up = method == BY_LOT || random_below(2);
-  salt = random_below(UINT32_MAX);
-  odds = method == BY_PLACE ? 4U << random_below(4) : RANDOM_OF(switch_odds);
+
+  odds = RANDOM_OF(switch_odds);
 
   if(method == BY_LOT) {  // of its three seeds in each eight, two share the major points
     uint32_t round = seed / NELEM(methods), which = seed % NELEM(methods) / 3;
     lightest = which < 2 ? MAJOR : search->finds_races ? MEDIUM : MINOR;
-    lot = spread(which < 2 ? 2 * round + which : round) ^ salt >> 10;
+    lot = spread(which < 2 ? 2 * round + which : round) ^ random_below(1 << 22);
   }
 
   // Other schedules have more choices than the plain one, as more actors are ready at once.
-  uint32_t k = MAX(choices[lightest], FEWEST_CHOICES);
+  uint32_t k = MAX(plain->choices[lightest], FEWEST_CHOICES);
   k += random_below(k + 1);
-  ndrops = RANDOM_OF(drop_counts);
+  if(method == BY_PLACE)
+    k = MIN(k, 8U << random_below(6));
+  ndrops = method == BY_PLACE ? 1 + random_below(2) : RANDOM_OF(drop_counts);
   for(uint32_t i = 0; i < ndrops; i++)
     drops[i] = 1 + random_below(k);
 }
@@ -86,7 +90,7 @@ strategy_start(uint32_t seed, const uint32_t choices[WEIGHTS])
 static uint32_t
 place_of(const struct actor *a)
 {
-  uint32_t pcs[NCALLERS], hash = salt;
+  uint32_t pcs[NCALLERS], hash = a->id;
   getcallerpcs((void *)a->frame, pcs);
   for(int i = 0; i < NCALLERS; i++)
     hash = mix(hash + pcs[i]);
@@ -96,10 +100,16 @@ place_of(const struct actor *a)
 static bool
 drops_here(const struct actor *a)
 {
-  if(method == BY_PLACE)
-    return place_of(a) % odds == 0 && random_below(2) == 0;
+  uint32_t step = control.survey.choices[lightest];
+  if(method == BY_PLACE) {
+    uint8_t *count = &visits[place_of(a) % NELEM(visits)];
+    if(*count == 2)
+      return false;
+    ++*count;
+    step = ++early_visits;
+  }
   for(uint32_t i = 0; i < ndrops; i++)
-    if(drops[i] == control.choices[lightest])
+    if(drops[i] == step)
       return true;
   return false;
 }
@@ -162,8 +172,7 @@ strategy_choice(struct actor *last, bool can_go_on, const struct candidates *amo
   if(gives_way)
     last->priority = --lowest;
   else if(can_go_on && last->inside && drops_here(last))
-    last->priority =
-        method == BY_PLACE || random_below(2) ? --lowest : DROPPED + random_below(BAND);
+    last->priority = random_below(2) ? --lowest : DROPPED + random_below(BAND);
 
   struct actor *late = lines_up ? straggler(among) : NULL;
   if(late)

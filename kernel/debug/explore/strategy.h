@@ -6,8 +6,7 @@
 // A hash in which each bit of x changes about half of the result.
 uint32_t mix(uint32_t x);
 
-// choices is how many there are in the run with no preemption, as in struct control.
-void strategy_start(uint32_t seed, const uint32_t choices[WEIGHTS]);
+void strategy_start(uint32_t seed, const struct survey *plain);
 
 // Who goes next? last took the last step, and is one of the candidates if it can_go_on.
 struct actor *strategy_choice(struct actor *last, bool can_go_on, const struct candidates *among,

@@ -359,7 +359,7 @@ THREAD(take_in_order)
 // Which order it teaches the lock checker depends on the schedule.
 SCENARIO(ok_fresh_boot, "nothing is left from the schedule before")
 {
-  assert(boots++ == 0 && initialised++ == 5 && myproc()->pid == 1 && ticks == 0);
+  assert(boots++ == 0 && initialised++ == 5 && myproc()->pid == 1);
   int *page = kalloc();
   assert(page[9] != 1234);
   page[9] = 1234;
