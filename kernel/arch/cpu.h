@@ -14,7 +14,7 @@ struct cpu {
   struct cpu *self;           // for mycpu()
   struct proc *proc;          // the running task, or NULL in the scheduler
   int ncli;                   // depth of pushcli()
-  bool intena;                // were interrupts on before the first pushcli()?
+  uint32_t intena;            // were interrupts on before the first pushcli()?
   int interrupt_depth;        // above 0 in a device's or the timer's interrupt handler
   struct context *scheduler;  // swtch() here to enter the scheduler
   uint32_t ticks;             // timer interrupts that it has handled

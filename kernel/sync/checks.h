@@ -80,3 +80,14 @@ sleeping_holds(struct cpu *c)
 {
   return likely(c->proc && !c->interrupt_depth) ? &c->proc->holds : &c->locks.sleeping;
 }
+
+// The chain of all that the running code holds.
+static ALWAYS_INLINE uint32_t
+chain_now(struct cpu *c)
+{
+  if(unlikely(c->locks.spinning.count))
+    return c->locks.spinning.chain;
+  if(likely(c->proc && c->proc->holds.chain == CHAIN_EMPTY))
+    return CHAIN_EMPTY;
+  return sleeping_holds(c)->chain;
+}

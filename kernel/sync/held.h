@@ -19,7 +19,7 @@ struct hold {
   struct lock *lock;
   uint32_t outer_chain;  // the list's chain before this was added
   uint16_t callers;      // where a shared lock was taken; see hold_callers()
-  uint16_t mode;
+  uint16_t mode;         // this and callers are 0 in an unused entry, to save the fast path a store
 };
 
 struct holds {
@@ -51,11 +51,13 @@ chain_slot(struct chain_cache *cache, uint32_t from, uint32_t key)
 
 // Other CPUs may be reading the list, so the count rises last.
 static ALWAYS_INLINE void
-held_append(struct holds *list, struct hold hold)
+held_append(struct holds *list, struct lock *lock, uint32_t outer_chain)
 {
   int count = list->count;
-  list->hold[count] = hold;
-  __atomic_store_n(&list->count, count + 1, __ATOMIC_RELEASE);
+  list->hold[count].lock = lock;
+  list->hold[count].outer_chain = outer_chain;
+  __atomic_signal_fence(__ATOMIC_RELEASE);
+  list->count = count + 1;
 }
 
 // Add an exclusive hold on top of the locks in chain, if that step needs no checking.
@@ -63,7 +65,7 @@ static ALWAYS_INLINE bool
 held_add_checked(struct holds *list, struct chain_cache *cache, uint32_t chain, struct lock *lock)
 {
   uint32_t next = lock->key;
-  if(chain != CHAIN_EMPTY) {
+  if(unlikely(chain != CHAIN_EMPTY)) {
     const struct chain_step *step = chain_slot(cache, chain, next);
     if(unlikely(step->from != chain || step->key != next))
       return false;
@@ -71,8 +73,8 @@ held_add_checked(struct holds *list, struct chain_cache *cache, uint32_t chain, 
   }
   if(unlikely(list->count == MAX_HELD))
     return false;
-  held_append(list, (struct hold){ .lock = lock, .outer_chain = chain });
   list->chain = next;
+  held_append(list, lock, chain);
   return true;
 }
 

@@ -13,16 +13,18 @@ record_callers(void *own_frame, uint32_t pcs[NCALLERS])
 #if FRAME_POINTERS
   const struct frame *frame = own_frame;
   const struct frame *highest = (const struct frame *)KSTACK_TOP(frame) - 1;
+  int count = 0;
 #pragma GCC unroll 10
-  for(int i = 1; i < NCALLERS; i++)
-    pcs[i] = 0;
-#pragma GCC unroll 10
-  for(int i = 0; i < NCALLERS; i++) {
-    pcs[i] = frame->return_address;
+  while(count < NCALLERS) {
+    pcs[count++] = frame->return_address;
     if(frame->caller <= frame || frame->caller > highest)
       break;
     frame = frame->caller;
   }
+#pragma GCC unroll 10
+  for(int i = 1; i < NCALLERS; i++)
+    if(i >= count)
+      pcs[i] = 0;
 #else
   hook_unwind_callers(own_frame, pcs);
 #endif

@@ -10,11 +10,15 @@
 static ALWAYS_INLINE struct cpu *
 interrupts_off(void)
 {
-  bool were_on = interrupts_on();
+  uint32_t flags = readeflags();
   cli();
   struct cpu *c = mycpu();  // only now is it sure to stay ours
-  if(likely(c->ncli++ == 0))
-    c->intena = were_on;
+  if(likely(c->ncli == 0)) {
+    c->intena = flags & FL_IF;
+    c->ncli = 1;
+  } else {
+    c->ncli++;
+  }
   return c;
 }
 
@@ -40,25 +44,24 @@ is_guard(const struct spinlock *lk)
   return lk->lock.magic == GUARD_MAGIC;
 }
 
-static NOINLINE void
-spin(struct spinlock *lk)
+static ALWAYS_INLINE void
+spin(struct spinlock *lk, struct cpu *c)
 {
-  if(!is_guard(lk))
+  if(LOCKCHECK && !is_guard(lk))
     lock_contended(&lk->lock, HOLD_EXCLUSIVE);
   do {
     CHECK(hook_spinning(lk));
     cpu_relax();
-  } while(!try_lock(lk, mycpu()));
-  mycpu()->locks.waits_for = NULL;
+  } while(!try_lock(lk, c));
+  CHECK((void)(c->locks.waits_for = NULL));
 }
 
-static ALWAYS_INLINE struct cpu *
+static ALWAYS_INLINE void
 lock(struct spinlock *lk)
 {
   struct cpu *c = interrupts_off();  // or a handler could spin on a lock that its own CPU holds
   if(unlikely(!try_lock(lk, c)))
-    spin(lk);
-  return c;
+    spin(lk, c);
 }
 
 // Release ordering keeps them before this.
@@ -87,6 +90,14 @@ acquire_by_hooks(struct spinlock *lk, void *frame)
   hook_acquired(&lk->lock, HOLD_EXCLUSIVE, true, frame);
 }
 
+static NOINLINE void
+finish_by_hooks(struct spinlock *lk, void *frame, bool taken)
+{
+  if(!taken)
+    spin(lk, mycpu());
+  hook_acquired(&lk->lock, HOLD_EXCLUSIVE, true, frame);
+}
+
 void
 acquire(struct spinlock *lk)
 {
@@ -95,13 +106,13 @@ acquire(struct spinlock *lk)
   } else if(unlikely(lock_observers || lk->lock.self != &lk->lock)) {
     acquire_by_hooks(lk, THIS_FRAME);
   } else {
-    struct cpu *c = lock(lk);
-    struct holds *spinning = &c->locks.spinning;
-    uint32_t chain = spinning->count ? spinning->chain : sleeping_holds(c)->chain;
-    if(held_add_checked(spinning, &c->locks.cache, chain, &lk->lock))
+    struct cpu *c = interrupts_off();
+    if(unlikely(!try_lock(lk, c)))
+      finish_by_hooks(lk, THIS_FRAME, false);
+    else if(held_add_checked(&c->locks.spinning, &c->locks.cache, chain_now(c), &lk->lock))
       record_callers(THIS_FRAME, lk->pcs);
     else
-      hook_acquired(&lk->lock, HOLD_EXCLUSIVE, true, THIS_FRAME);
+      finish_by_hooks(lk, THIS_FRAME, true);
   }
 }
 
@@ -135,7 +146,7 @@ release(struct spinlock *lk)
 {
   struct cpu *c = mycpu();
   if(LOCKCHECK) {
-    if(unlikely(lock_observers || interrupts_on()) ||
+    if(unlikely(lock_observers | (readeflags() & FL_IF)) ||
        !held_remove_newest(&c->locks.spinning, &lk->lock)) {
       release_by_hooks(lk, RETURN_ADDRESS);
       return;

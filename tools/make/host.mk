@@ -30,3 +30,7 @@ $(HOST_PROGRAMS): build/host/%: build/host/obj/tools/host/%.o build/host/obj/lib
 # Any PATH.c with a main() becomes the sanitized program build/host/sanitized/PATH.bin.
 build/host/sanitized/%.bin: build/host/sanitized/%.o build/host/sanitized/lib.a
 	$(call step,LD) $(HOST_CC) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+# The lock-order validator needs no hardware, so its oracles run here too.
+VALIDATOR := $(patsubst %,build/host/sanitized/kernel/debug/order/%.o,cycles graph lists ranks validator)
+build/host/sanitized/tests/order/programs.bin build/host/sanitized/tests/order/graphs.bin: $(VALIDATOR)

@@ -23,8 +23,8 @@ bucket(list_id before, uint32_t word)
   return &buckets[(word + before * 0x10001U) * 0x9e3779b1U >> (32 - BUCKET_BITS)];
 }
 
-static void
-keep(list_id list)
+void
+list_keep(list_id list)
 {
   if(list && cells[list].references < FOREVER)
     cells[list].references++;
@@ -48,7 +48,7 @@ extend(list_id before, uint32_t word)
     return 0;
   cells[id] = (struct cell){ .word = word, .before = before, .next = *head };
   *head = id;
-  keep(before);
+  list_keep(before);
   used++;
   return id;
 }
@@ -60,14 +60,14 @@ list_intern(const uint32_t *words, int count, list_id *list)
   for(int i = 0; i < count; i++) {
     list_id longer = extend(so_far, words[i]);
     if(!longer) {
-      keep(so_far);
+      list_keep(so_far);
       list_drop(so_far);  // frees the cells that only this list needed
       *list = 0;
       return false;
     }
     so_far = longer;
   }
-  keep(so_far);
+  list_keep(so_far);
   *list = so_far;
   return true;
 }

@@ -11,6 +11,9 @@ typedef uint16_t list_id;  // 0 is the empty list
 
 // Take a reference to the list of these words. False if there is no room.
 bool list_intern(const uint32_t *words, int count, list_id *list);
+
+// Take another reference, or give one up.
+void list_keep(list_id list);
 void list_drop(list_id list);
 
 // Copy out at most room words, the last first, and return how many.

@@ -252,8 +252,9 @@ order_acquired(const struct holder *holder, struct lock *lock, enum hold_mode mo
   if(check && !known)
     record_under(holder, spins || under_spinlock, lock, mode, pcs);
 
-  list_id callers = mode == HOLD_EXCLUSIVE ? 0 : callers_intern(pcs);
-  held_append(list, (struct hold){ lock, outer, callers, mode });
+  list->hold[list->count].mode = mode;
+  list->hold[list->count].callers = mode == HOLD_EXCLUSIVE ? 0 : callers_intern(pcs);
+  held_append(list, lock, outer);
   if(!spins)
     order_invalidate(holder->spinning);
 }
@@ -275,6 +276,7 @@ order_released(const struct holder *holder, const struct lock *lock, enum hold_m
     list->hold[i].outer_chain = outer;
     outer = CHAIN_UNKNOWN;
   }
+  list->hold[i] = (struct hold){ 0 };
   list->chain = outer;
   if(list == holder->sleeping)
     order_invalidate(holder->spinning);
