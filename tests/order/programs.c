@@ -196,8 +196,8 @@ order_cycle_found(const struct cycle *cycle)
   if(node_is_class(order_edges[cycle->edge[0]].from) || ncycles == NELEM(cycles))
     return;
   struct cast_of_cycle *found = &cycles[ncycles++];
-  found->count = cycle->length;
-  for(int i = 0; i < MIN(cycle->length, MAX_THREADS); i++) {
+  found->count = cycle->length + cycle->writers;
+  for(int i = 0; i < MIN(found->count, MAX_THREADS); i++) {
     uint32_t pcs[NCALLERS];
     callers_read(order_edges[cycle->edge[i]].to_callers, pcs);
     found->thread[i] = pcs[1] - 1;

@@ -125,14 +125,28 @@ path_is_news(void)
   return news;
 }
 
+static struct cycle
+path_as_cycle(void)
+{
+  static edge_id sorted[MAX_NODES];
+  struct cycle cycle = { .edge = sorted };
+  for(int i = 1; i <= length; i++) {
+    edge_id id = path[i % length];
+    if(edges[id].from_mode == HOLD_QUEUED)
+      sorted[length - ++cycle.writers] = id;
+    else
+      sorted[cycle.length++] = id;
+  }
+  return cycle;
+}
+
 static void
 announce_path(void)
 {
+  struct cycle cycle = path_as_cycle();
   bool of_classes = node_is_class(edges[path[0]].from);
-  for(int i = 0; i < length; i++) {
-    const struct edge *e = &edges[path[i]];
-    if(e->from_mode == HOLD_QUEUED)
-      continue;
+  for(int i = 0; i < cycle.length; i++) {
+    const struct edge *e = &edges[cycle.edge[i]];
     for(edge_id id = 0; (id = graph_find(e->from, e->to, id));)
       edges[id].shown = true;
     if(of_classes)
@@ -142,7 +156,7 @@ announce_path(void)
     for(edge_id id = 0; (id = graph_find(from, to, id));)
       edges[id].settled = node_is_class(from);
   }
-  order_cycle_found(&(struct cycle){ path, length });
+  order_cycle_found(&cycle);
   steps_left = of_classes ? 0 : MIN(steps_left, STEPS_AFTER_A_FIND + length);
   found = true;
 }

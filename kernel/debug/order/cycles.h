@@ -5,10 +5,11 @@
 
 #define SEARCH_STEPS 200000
 
-// Each edge ends where the next starts. The first is the one that closed the cycle.
+// Each edge ends where the next starts, and the newest is last. After them come the edges of the
+// writers that must queue up, where one reader would otherwise not wait for another.
 struct cycle {
   const edge_id *edge;
-  int length;
+  int length, writers;
 };
 
 // Call order_cycle_found for cycles through this new edge, shortest first. A cycle counts only if

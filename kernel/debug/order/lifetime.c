@@ -84,8 +84,11 @@ lock_adopt(struct lock *lock)
   if(lock->magic != LOCK_MAGIC)
     misuse_uninitialised(lock);
   acquire_guard(&order_lock);
-  if(lock->self != lock)
+  if(lock->self != lock) {
+    if(lock->class->first == lock->self)
+      lock->class->first = NULL;  // this is no second lock of the class
     start_history(lock, lock->kind, lock->class);
+  }
   release_guard(&order_lock);
 }
 

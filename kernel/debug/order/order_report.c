@@ -19,11 +19,10 @@ enum { SCREEN_LINES = 40, LINES_BESIDE_TRACES = 10, LONG_CYCLE = 8 };
 static const struct cycle *cycle;
 static int repeats;  // how many cycles before it were made by the same lines
 
-// The closing edge is the newest, so it is told last.
 static const struct edge *
 edge_at(int i)
 {
-  return &order_edges[cycle->edge[(i + 1) % cycle->length]];
+  return &order_edges[cycle->edge[i]];
 }
 
 static const struct node *
@@ -112,10 +111,15 @@ frames_that_fit(void)
   for(int frames = 0; cycle->length <= 2; frames = frames ? frames - 1 : 2 * NCALLERS) {
     struct line_counter counter = { .sink = { count_lines } };
     struct trace_output out = { .text = &counter.sink, .max_frames = frames };
-    for(int i = 0; i < 2 * cycle->length; i++) {
+    for(int i = 0; i < cycle->length + cycle->writers; i++) {
       uint32_t pcs[NCALLERS];
-      callers_read(i % 2 ? edge_at(i / 2)->to_callers : edge_at(i / 2)->from_callers, pcs);
+      callers_read(edge_at(i)->to_callers, pcs);
       trace_callers(&out, pcs);
+      callers_read(edge_at(i)->from_callers, pcs);
+      if(i < cycle->length)
+        trace_callers(&out, pcs);
+      else
+        counter.lines += 2;  // a writer's heading
     }
     if(counter.lines <= SCREEN_LINES - LINES_BESIDE_TRACES || frames == 1)
       return frames;
@@ -138,19 +142,26 @@ static void
 show_edge(int i, int max_frames)
 {
   const struct edge *e = edge_at(i);
-  if(e->from_mode == HOLD_QUEUED) {
-    report_section("a writer, who holds back new readers while it waits, took %s %s at", kind_at(i),
-                   name_at(i).text);
-  } else if(cycle->length > LONG_CYCLE && i > 0 && e->to_callers == edge_at(i - 1)->to_callers &&
-            e->from_callers == edge_at(i - 1)->from_callers) {
+  if(cycle->length > LONG_CYCLE && i > 0 && e->to_callers == edge_at(i - 1)->to_callers &&
+     e->from_callers == edge_at(i - 1)->from_callers) {
     report_continue("the same lines took %s and then %s", name_at(i).text, name_at(i + 1).text);
     return;
-  } else {
-    report_section("%s %s was taken%s at", kind_at(i), name_at(i).text, mode_at(i, e->from_mode));
-    show_callers(e->from_callers, max_frames);
-    report_continue("and then, with it held, %s %s%s at", kind_at(i + 1), name_at(i + 1).text,
-                    mode_at(i + 1, e->to_mode));
   }
+  report_section("%s %s was taken%s at", kind_at(i), name_at(i).text, mode_at(i, e->from_mode));
+  show_callers(e->from_callers, max_frames);
+  report_continue("and then, with it held, %s %s%s at", kind_at(i + 1), name_at(i + 1).text,
+                  mode_at(i + 1, e->to_mode));
+  show_callers(e->to_callers, max_frames);
+}
+
+static void
+show_writer(const struct edge *e, int max_frames)
+{
+  int i = 0;
+  while(edge_at(i)->from != e->from)
+    i++;
+  report_section("A writer that waits for %s holds back its readers. One takes it at",
+                 name_at(i).text);
   show_callers(e->to_callers, max_frames);
 }
 
@@ -167,6 +178,8 @@ describe(void *unused UNUSED)
     int max_frames = frames_that_fit();
     for(int i = 0; i < cycle->length; i++)
       show_edge(i, max_frames);
+    for(int i = 0; i < cycle->writers; i++)
+      show_writer(edge_at(cycle->length + i), max_frames);
     report_advice("%s", of_classes() ? "No single locks have closed this cycle yet; "
                                        "lockcheck=strict reports it all the same."
                                      : "Nothing hung, but tasks that get here at once will "
