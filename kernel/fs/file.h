@@ -36,7 +36,7 @@ struct devsw {
 extern struct devsw devsw[NDEV];
 
 // Open path, relative to the running process's directory, with O_ flags.
-int file_open(const char *path, int flags, struct file **f);
+int file_open(const char *path, int flags, struct file **result);
 
 // Make the two ends of a new pipe.
 int file_open_pipe(struct file **reader, struct file **writer);

@@ -52,7 +52,7 @@ int iget(struct fs *fs, uint32_t inum, struct inode **ip);
 int iget_nameless(struct fs *fs, uint32_t inum, struct inode **ip);
 
 // Make an empty inode, with the links that its first name will give it. Needs a transaction.
-int ialloc(struct fs *fs, short type, uint32_t major, uint32_t minor, struct inode **ip);
+int ialloc(struct fs *fs, short type, uint32_t major, uint32_t minor, struct inode **result);
 
 // Add a reference, and return ip. Never sleeps.
 struct inode *idup(struct inode *ip);

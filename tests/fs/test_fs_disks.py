@@ -44,7 +44,8 @@ def test_an_indexed_directory_can_be_read_and_changed(tmp_path, tree, block):
 
 
 def test_a_directory_reuses_its_room(disk):
-    expect(disk, [("mkdir d", 0), *[("many create d/f 600", 600), ("many unlink d/f 600", 600)] * 3])
+    cycle = [("many create d/f 600", 600), ("many unlink d/f 600", 600)]
+    expect(disk, [("mkdir d", 0), *cycle * 3])
     assert int(re.search(r"Size: (\d+)", debugfs(disk, "stat d"))[1]) <= 8192
     assert_clean(disk)
 

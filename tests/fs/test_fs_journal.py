@@ -57,16 +57,12 @@ def read_write_log(path):
     return events
 
 
-@pytest.fixture(scope="module")
-def recording(tmp_path_factory):
-    """A disk before the workload, and all that the workload did to it. The journal is the
-    smallest there is, so that it wraps between syncs."""
-    folder = tmp_path_factory.mktemp("recording")
-    disk = make_disk(folder / "disk", "-t ext3 -b 1024 -J size=1", "8M")
-    put_script(disk, ["cd /mnt", "mkdir keep", *sum(map(workload, range(ROUNDS)), [])])
+def record(disk, operations):
+    """A disk's bytes before some operations, and all that they did to it."""
+    put_script(disk, ["cd /mnt", *operations])
     os.truncate(disk, disk.stat().st_size + SECTOR)
     before = disk.read_bytes()
-    log = folder / "log"
+    log = disk.with_name("log")
     log.touch()
     result = boot("fsdo /mnt/script", timeout=300, qemu_arg=[
         "-drive", f"if=ide,driver=blklogwrites,file.driver=file,file.filename={disk},"
@@ -74,6 +70,13 @@ def recording(tmp_path_factory):
     assert "= -" not in result.text
     assert_clean(disk)
     return before, read_write_log(log)
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    """The journal is the smallest there is, so that it wraps between syncs."""
+    disk = make_disk(tmp_path_factory.mktemp("cuts") / "disk", "-t ext3 -b 1024 -J size=1", "8M")
+    return record(disk, ["mkdir keep", *sum(map(workload, range(ROUNDS)), [])])
 
 
 def cut_power(recording, sample, disk):
@@ -121,6 +124,22 @@ def test_a_commit_block_is_flushed_apart_from_all_else(recording):
     places = [index for index, event in enumerate(events) if event and event[1].startswith(commit)]
     assert len(places) > ROUNDS
     assert all(events[index - 1] is None and events[index + 1] is None for index in places)
+
+
+def test_with_no_journal_a_cut_leaves_the_disk_whole_or_marked(tmp_path):
+    disk = make_disk(tmp_path / "disk", "-t ext2", "2M")
+    before, events = record(disk, ["mkdir d", "write d/f 0 20000 1 1", "sync", "unlink d/f"])
+    disk.write_bytes(before)
+    states = []
+    for offset, data in filter(None, events):
+        with open(disk, "r+b") as file:
+            os.pwrite(file.fileno(), data, offset)
+        states.append(header(disk)["Filesystem state"])
+        if states[-1] == "clean":
+            assert_clean(disk)
+        elif len(states) == 2:
+            assert "run e2fsck" in boot("fsdo count /mnt", copy_disk(disk, "cut")).text
+    assert states[:2] == ["not clean"] * 2 and states[-1] == "clean"
 
 
 def rotate_journal(disk, size, shift):
