@@ -86,7 +86,9 @@ def checksum(data):
 def boot(command, disk=None, **options):
     """Run a command with every lock check on, and insist that nothing is reported."""
     options["boot"] = ["lockcheck=strict", *options.get("boot", [])]
-    return run(command, folder=GUEST, disk=disk, **options).ok()
+    result = run(command, folder=GUEST, disk=disk, **options).ok()
+    assert not re.search("table of .* is full|reached its limit", result.text)
+    return result
 
 
 def answers(result):
