@@ -30,6 +30,9 @@ SECTIONS {
     boot_functions_begin = .; KEEP(*(.table.boot_functions)) boot_functions_end = .;
   }
 
+  /* The address of each function that can be probed. */
+  .pads ALIGN(4) : { pads_begin = .; KEEP(*(__patchable_function_entries)) pads_end = .; }
+
   .eh_frame_hdr : { eh_frame_hdr_begin = .; *(.eh_frame_hdr) eh_frame_hdr_end = .; }
   .eh_frame : { eh_frame_begin = .; KEEP(*(.eh_frame)) eh_frame_end = .; }
 

@@ -10,11 +10,15 @@
 struct proc;
 struct trapframe;
 
+void hook_boot(void);  // first of all
+
 // Traps
+bool hook_expected_fault(struct trapframe *tf);  // true if the kernel can go on, at tf->eip
 NORETURN void hook_kernel_fault(struct trapframe *tf);
 NORETURN void hook_double_fault(void);       // runs as a hardware task of its own
 void hook_user_fault(struct trapframe *tf);  // the process is about to die of it
 void hook_nmi(struct trapframe *tf);
+void hook_timer(struct trapframe *tf);  // on every CPU
 void hook_tick(void);    // on the first CPU
 bool hook_key(int key);  // true if it was meant for the debugger
 

@@ -6,6 +6,7 @@
 #include "kernel/bootargs.h"
 #include "kernel/dev/channel.h"
 #include "kernel/dev/timer.h"
+#include "kernel/hooks.h"
 #include "kernel/mm/kalloc.h"
 #include "kernel/mm/kmalloc.h"
 #include "kernel/mm/kstack.h"
@@ -47,6 +48,7 @@ finish_boot(void)
 void
 kernel_main(uint32_t loader_info)
 {
+  hook_boot();
   cpu_init(&cpus[0]);
   multiboot_init(loader_info);
   bool bootargs_fit = bootargs_init(boot_info.command_line);

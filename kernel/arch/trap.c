@@ -56,12 +56,14 @@ interrupt(struct trapframe *tf)
     return;
   int ncli = mycpu()->ncli;
   mycpu()->interrupt_depth++;
-  if(tf->trapno == T_TIMER)
+  if(tf->trapno == T_TIMER) {
     timer_interrupt();
-  else if(tf->trapno == T_FLUSH_TLB)
+    hook_timer(tf);
+  } else if(tf->trapno == T_FLUSH_TLB) {
     tlb_flush_interrupt();
-  else if(tf->trapno < T_IRQ0 + ISA_IRQS)
+  } else if(tf->trapno < T_IRQ0 + ISA_IRQS) {
     ioapic_interrupt((int)tf->trapno - T_IRQ0);
+  }
   lapic_eoi();
   check_handler(tf, ncli);
   mycpu()->interrupt_depth--;
@@ -119,7 +121,7 @@ trap(struct trapframe *tf)
     interrupt(tf);
   } else if(from_user(tf)) {
     user_exception(tf);
-  } else {
+  } else if(!hook_expected_fault(tf)) {
     hook_kernel_fault(tf);
   }
 

@@ -2,12 +2,14 @@
 //
 //   0x00000000  the running process: program, guard page, stack, heap
 //   0x80000000  KERNBASE: physical memory, in order; the kernel itself starts 1 MiB in
+//   0xe8000000  PROBEBASE: the memory of probe scripts
 //   0xf0000000  KSTACKBASE: kernel stacks, with unmapped space between them
 //   0xf8000000  DEVBASE: devices and firmware tables, up to DEVTOP
 #pragma once
 
 #define KERNBASE 0x80000000
-#define PHYSMAX 0x70000000  // memory past 1,792 MiB is not used
+#define PHYSMAX 0x68000000  // memory past 1,664 MiB is not used
+#define PROBEBASE 0xe8000000
 #define KSTACKBASE 0xf0000000
 #define DEVBASE 0xf8000000
 #define DEVTOP 0xf8800000

@@ -19,7 +19,8 @@ sched_init(void)
   initlock(&sched_lock, "sched");
 }
 
-static void
+// Not inlined, as the probe point scheduler.ctxswitch is here.
+static NOINLINE void
 run(struct cpu *c, struct proc *p)
 {
   lcr3(V2P(p->pgdir ? p->pgdir : kernel_pgdir));
@@ -65,7 +66,7 @@ scheduler(void)
   }
 }
 
-void
+NOINLINE void
 make_runnable(struct proc *p)
 {
   p->state = RUNNABLE;
@@ -87,7 +88,7 @@ start_task(struct proc *p)
   release(&sched_lock);
 }
 
-void
+NOINLINE void
 sched(void)
 {
   struct proc *p = myproc();

@@ -79,4 +79,7 @@
 #define SYS_stack_text 105       // (char *text, int size): from the caller's caller upward
 #define SYS_task_stack_text 106  // (int pid, char *text, int size): kernel and user frames
 
+#define SYS_probe_run 110    // (const struct probe_request *): 0, or 1 if the script failed
+#define SYS_probe_image 111  // (address or 0, void *to, int size): the kernel's code or debug data
+
 #define NSYSCALL 128

@@ -19,7 +19,7 @@ def test_every_cpu_starts_and_runs_threads(cpus):
     assert lines[1] == f"met on cpus {(1 << cpus) - 1:#x}"
 
 
-@pytest.mark.parametrize("mem, usable", [(32, 32), (256, 256), (2048, 1792), (4096, 1792)])
+@pytest.mark.parametrize("mem, usable", [(32, 32), (256, 256), (2048, 1664), (4096, 1664)])
 def test_memory_comes_from_the_loaders_map(mem, usable):
     taken = int(re.fullmatch(r"took (\d+) MiB", output("all_memory", mem=mem)[1])[1])
     assert usable - 16 <= taken < usable

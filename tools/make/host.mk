@@ -18,6 +18,8 @@ build/host/obj/%.o: %.c build/host/flags
 build/host/sanitized/%.o: %.c build/host/flags
 	$(call step,CC) $(HOST_CC) $(HOST_CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
+$(patsubst %,build/host/%/lib/stap/compiler/tapset.o,obj sanitized): lib/stap/compiler/tapset.stp
+
 build/host/obj/lib.a: $(LIB_SOURCES:%.c=build/host/obj/%.o) build/obj/lib.list
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
 

@@ -1,6 +1,8 @@
 # The kernel, and the library that it shares with user programs.
 
 LIB_SOURCES := $(call files,lib,*.c)
+# Only stap needs the compiler of probe scripts, so the kernel does not wait for it.
+STAP_SOURCES := $(filter lib/stap/compiler/%,$(LIB_SOURCES))
 KERNEL_SOURCES := $(call files,boot kernel,*.[cS]) $(call files,course/gallery with/kernel,*.[cS])
 include tools/make/explore.mk  # turns them into KERNEL_OBJECTS
 
@@ -13,6 +15,10 @@ KERNEL_CFLAGS := $(LIB_CFLAGS) -DLOCKCHECK=$(LOCKCHECK) -DFRAME_POINTERS=$(FRAME
 ifeq ($(TOOLCHAIN),gcc)
 build/obj/course/%.o build/obj/with/%.o: FILE_CFLAGS += -fkeep-static-functions
 endif
+# Each function starts with room for a probe, but for those that probes and reports depend on.
+# gcc must leave its parameters and result as the source has them.
+KERNEL_CFLAGS += -fpatchable-function-entry=5 $(if $(filter gcc,$(TOOLCHAIN)),-fno-ipa-sra)
+build/obj/kernel/debug/%.o build/obj/kernel/probe/%.o: FILE_CFLAGS += -fpatchable-function-entry=0
 
 # These save acquire and release a tenth of their instructions.
 build/obj/kernel/sync/spinlock.o: FILE_CFLAGS += -mtune=core2 -momit-leaf-frame-pointer
@@ -35,7 +41,7 @@ build/obj/%.o: %.c build/obj/kernel.flags
 build/obj/%.o: %.S build/obj/kernel.flags
 	$(call step,AS) $(TARGET_CC) $(KERNEL_CFLAGS) $(FILE_CFLAGS) -MMD -MP -c $< -o $@
 
-build/obj/lib.a: $(call objects,$(LIB_SOURCES)) build/obj/lib.list
+build/obj/lib.a: $(call objects,$(filter-out $(STAP_SOURCES),$(LIB_SOURCES))) build/obj/lib.list
 	$(call step,AR) rm -f $@; $(TARGET_AR) qcs $@ $(filter %.o,$^)
 
 # The kernel carries its own debug data, so it is linked twice. The first link makes the data.

@@ -45,6 +45,9 @@ $(OUR_NAMES:%=build/user/%): $(USER_LIBRARIES) user/lib/user.ld
 	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBRARIES) && \
 	  $(call embed_source,user)
 
+build/user/stap: $(call objects,$(STAP_SOURCES))
+build/obj/lib/stap/compiler/tapset.o: lib/stap/compiler/tapset.stp
+
 # Each SYSCALL(number, name) of a --with folder gives programs a function of that name.
 LAB_SOURCES := $(call files,with/kernel,*.c)
 build/obj/with/calls.S: $(LAB_SOURCES) $(wildcard with/*.h) build/obj/kernel.flags

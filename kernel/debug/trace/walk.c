@@ -13,12 +13,6 @@
 
 enum { RET = 0xc3, INT = 0xcd };
 
-__attribute__((weak)) uintptr_t
-probe_real_pc(uintptr_t pc)
-{
-  return pc;
-}
-
 // A system call is a call: its line is that of the int instruction, not of the one after.
 static void
 arrive_in_user_mode(struct walk *walk, bool maybe_system_call)

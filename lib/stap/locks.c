@@ -1,0 +1,156 @@
+// locks.c: each global has a reader-writer lock. This works out which ones a handler needs,
+// and takes them.
+//
+// A handler takes all its locks at once, when it first needs one, in the order of the globals,
+// so handlers cannot deadlock. It keeps them to its end, which makes it atomic. Reading shares a
+// lock and writing needs it alone. For an aggregate it is the other way round: each CPU adds
+// samples to its own copy, and it is the reader who must gather them undisturbed.
+#include "lib/stap/ops.h"
+
+#define RETRY_MICROSECONDS 10  // MAXTRYLOCK counts these
+#define WORDS (STAP_MAX_GLOBALS / 32)
+
+// A bit for each global.
+struct needs {
+  uint32_t any[WORDS], alone[WORDS];
+};
+
+static bool
+has(const uint32_t *set, uint32_t global)
+{
+  return set[global / 32] >> global % 32 & 1;
+}
+
+static void
+need(struct needs *needs, uint32_t global, bool alone)
+{
+  needs->any[global / 32] |= 1u << global % 32;
+  needs->alone[global / 32] |= (uint32_t)alone << global % 32;
+}
+
+// Returns whether that added anything.
+static bool
+include(struct needs *needs, const struct needs *more)
+{
+  uint32_t added = 0;
+  for(int w = 0; w < WORDS; w++) {
+    added |= (more->any[w] & ~needs->any[w]) | (more->alone[w] & ~needs->alone[w]);
+    needs->any[w] |= more->any[w];
+    needs->alone[w] |= more->alone[w];
+  }
+  return added != 0;
+}
+
+static void
+note_operands(const struct stap_image *image, const struct stap_insn *insn, struct needs *needs)
+{
+  for(uint32_t n = 0; n < insn->count; n++) {
+    char letter = stap_operand_letter(insn, n);
+    uint32_t operand = insn->arg[n], kind = STAP_KIND(operand);
+    bool written = letter >= 'A' && letter <= 'Z';
+    if(letter == 'a' || letter == 'A' || letter == 'g') {
+      bool aggregate = image->globals[operand].type == STAP_STATS;
+      need(needs, operand, aggregate ? insn->op != STAP_OP_SAMPLE : written);
+    } else if(letter != 'i' && (kind == STAP_GLOBAL_LONG || kind == STAP_GLOBAL_STRING)) {
+      need(needs, STAP_INDEX(operand), written);
+    }
+  }
+}
+
+// What each function needs, with all that it calls.
+static void
+find_needs(const struct stap_image *image, struct needs *needs)
+{
+  for(bool first = true, changed = true; changed; first = false) {
+    changed = first;
+    for(uint32_t f = image->header.nfunctions; f-- > 0;) {
+      uint32_t end = stap_function_end(image, f);
+      for(uint32_t pc = image->functions[f].start; pc < end;) {
+        const struct stap_insn *insn = stap_insn_at(image, pc);
+        if(first)
+          note_operands(image, insn, &needs[f]);
+        else if(insn->op == STAP_OP_CALL)
+          changed |= include(&needs[f], &needs[insn->arg[0]]);
+        pc += stap_insn_words(insn);
+      }
+    }
+  }
+}
+
+static bool
+runs_alone(const struct stap_probe_info *probe)
+{
+  return probe->event <= STAP_ON_ERROR || probe->event == STAP_NEVER;
+}
+
+bool
+stap_plan_locks(struct stap_script *s, struct stap_allocator *allocator)
+{
+  const struct stap_header *h = &s->image.header;
+  struct needs *needs = allocator->allocate(allocator, (h->nfunctions + 1) * sizeof(*needs));
+  if(!needs)
+    return false;
+  find_needs(&s->image, needs);
+
+  // A lock that no concurrent handler needs alone keeps nobody out, and is left out.
+  struct needs all = { 0 };
+  for(uint32_t p = 0; p < h->nprobes; p++) {
+    if(!runs_alone(&s->image.probes[p]))
+      include(&all, &needs[s->image.probes[p].function]);
+  }
+  for(uint32_t p = 0; p < h->nprobes; p++) {
+    const struct needs *mine = &needs[s->image.probes[p].function];
+    uint32_t nglobals = runs_alone(&s->image.probes[p]) ? 0 : h->nglobals, count = 0;
+    for(uint32_t g = 0; g < nglobals; g++)
+      count += has(mine->any, g) && has(all.alone, g);
+    struct stap_lock *lock = allocator->allocate(allocator, (count + 1) * sizeof(*lock));
+    if(!lock)
+      return false;
+    s->probes[p].locks = lock;
+    for(uint32_t g = 0; g < nglobals; g++) {
+      if(has(mine->any, g) && has(all.alone, g))
+        *lock++ = (struct stap_lock){ &s->globals[g].lock, has(mine->alone, g) };
+    }
+  }
+  return true;
+}
+
+static ALWAYS_INLINE bool
+try_lock(const struct stap_lock *lock)
+{
+  int32_t seen = lock->alone ? 0 : __atomic_load_n(lock->word, __ATOMIC_RELAXED);
+  return seen >= 0 && __atomic_compare_exchange_n(lock->word, &seen, lock->alone ? -1 : seen + 1,
+                                                  false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+// Take this lock and those after it, waiting if need be. On a time-out, skip the handler.
+static NOINLINE const struct stap_insn *
+wait_for_locks(struct stap_context *c, const struct stap_lock *lock)
+{
+  struct stap_script *s = c->script;
+  uint32_t patience = s->image.header.limits[STAP_MAXTRYLOCK] * RETRY_MICROSECONDS;
+  for(uint64_t start = s->system->pause(); lock->word;) {
+    if(try_lock(lock)) {
+      lock++;
+    } else if(s->system->pause() - start >= patience) {
+      stap_unlock(c, lock);
+      c->locked = false;
+      c->cut_short = true;
+      stap_skip(s);
+      return stap_insn_at(&s->image, 0);
+    }
+  }
+  return NULL;
+}
+
+STAP_OP(lock)
+{
+  if(c->locked)
+    return NULL;
+  c->locked = c->untidy = true;
+  for(const struct stap_lock *lock = c->probe->locks; lock->word; lock++) {
+    if(unlikely(!try_lock(lock)))
+      return wait_for_locks(c, lock);
+  }
+  return NULL;
+}
