@@ -1,0 +1,122 @@
+"""The compiler and the runtime against Debian's SystemTap."""
+import itertools
+import random
+import re
+import subprocess
+
+import pytest
+
+from scripts import mutant, program
+from stap_tools import HERE, RUNTIME, Oracle, output, stap
+from harness import ROOT
+
+CORPUS = (HERE / "corpus.stp").read_text().splitlines()
+
+
+@pytest.fixture(scope="module")
+def oracle(tmp_path_factory):
+    return Oracle(tmp_path_factory.mktemp("systemtap"), CORPUS + [program(0)[0]])
+
+
+def disagreements(oracle, scripts):
+    found, verdicts = [], set()
+    for script in scripts:
+        theirs, ours = oracle.translate(script), stap("-p2", "-e", script, sanitized=False)
+        verdicts.add(theirs.returncode)
+        if (theirs.returncode == 0) != (ours.returncode == 0):
+            found.append(f"{script}\ntheirs: {theirs.stderr[-600:]}\nours: {ours.stderr}")
+    assert verdicts == {0, 1}
+    return "\n".join(found)
+
+
+def test_corpus_is_accepted_and_rejected_alike(oracle):
+    assert len(CORPUS) > 300
+    assert not (found := disagreements(oracle, CORPUS)), found
+
+
+@pytest.mark.parametrize("seeds", [range(300), pytest.param(range(300, 6000), marks=pytest.mark.soak)])
+def test_mutants_are_accepted_and_rejected_alike(oracle, seeds):
+    assert not (found := disagreements(oracle, map(mutant, seeds))), found
+
+
+def test_parse_trees_are_the_same(oracle):
+    """Our -p1 shows every grouping, so SystemTap must read it just as it reads the script."""
+    def tree(script):
+        text = oracle.translate(script, 1).stdout
+        assert "probe" in text
+        return re.sub(r"\s+", "", text)
+    for seed in range(25):
+        script = program(seed)[0]
+        assert tree(output(script, "-p1")) == tree(script), script
+
+
+def test_inferred_types_are_the_same(oracle):
+    def types(text):
+        return {line.strip() for line in text.splitlines() if re.match(r"\s*[a-z][\w%\[\]]*:", line)}
+    for seed in range(10):
+        script = program(seed)[0]
+        theirs = types(oracle.translate(script, 2).stdout)
+        ours = types(output(script, "-p2"))
+        assert "w%[3]:long [long]" in ours
+        assert ours == {line for line in theirs if not line.startswith(("exit:", "strlen:"))}
+
+
+def test_library_functions_have_systemtaps_signatures(oracle):
+    source = "".join((ROOT / "lib/stap/compiler" / name).read_text()
+                     for name in ("tapset.c", "tapset.stp"))
+    ours = set(re.findall(r'^(?:function |  (?:ASK\(|LOAD\(|\{ )")([a-zA-Z]\w+)(?:[:(]|", "[-ls]+", [A-Z]|", \d)',
+                          source, re.M))
+    values = {"long": "1", "string": '""'}
+    checked = set()
+    for line in oracle.signatures:
+        name, result, parameters = re.match(r"(\w+):(\w+) \((.*)\)", line).groups()
+        if name in ours and "unknown" not in parameters:
+            call = f"{name}({', '.join(values[t] for t in re.findall(r':([a-z]+)', parameters))})"
+            done = stap("-p2", "-e", f"probe begin {{ {call} {'== ' + values[result] if result in values else ''} }}",
+                        sanitized=False)
+            assert done.returncode == 0 or "arity" in done.stderr, line + done.stderr
+            checked |= {name} if done.returncode == 0 else set()
+    assert ours - checked == {"print_folded"}
+
+
+@pytest.fixture(scope="module")
+def layout(tmp_path_factory):
+    binary = tmp_path_factory.mktemp("layout") / "oracle"
+    subprocess.run(["cc", "-w", "-I", RUNTIME, HERE / "layout_oracle.c", "-o", binary], check=True)
+    return lambda lines: subprocess.run([binary], input="".join(f"{line}\n" for line in lines),
+                                        capture_output=True, encoding="latin-1", check=True).stdout
+
+
+def test_printf_layout(layout):
+    flags = ["".join(chosen) for n in range(3) for chosen in itertools.combinations("-+0# ", n)]
+    shapes = ["%" + flag + width + precision
+              for flag in flags for width in ("", "1", "9") for precision in ("", ".1", ".4")]
+    numbers = [0, 7, -255, 2**63 - 1, -2**63]
+    cases = [(s, letter, n) for s in shapes for letter in "diuoxXp" for n in numbers]
+    cases += [(s, letter, n) for s in shapes for letter in "cb" for n in (65, 9, 1, 39, 92)]
+    cases += [(s, "s", text) for s in shapes if "0" not in s for text in ("", "abcdef")]
+    theirs = layout(f"s {s}s|{value}" if letter == "s" else
+                    f"n {s}{'' if letter in 'pcb' else 'll'}{letter}|{value}"
+                    for s, letter, value in cases)
+    calls = [f'printf("{s}{letter}\\n", {repr(value).replace(chr(39), chr(34))})'
+             for s, letter, value in cases]
+    ours = stap("-", input="probe begin {" + "\n".join(calls) + "}").stdout
+    assert list(zip(calls, ours.split("\n"))) == list(zip(calls, theirs.split("\n")))
+
+
+def test_histogram_layout(layout):
+    generator = random.Random(1)
+    lines, probes = [], []
+    for n in range(150):
+        low, step = generator.choice([0, -50, 7, 99990, -100000]), generator.choice([0, 0, 1, 10, 999])
+        high = low + step * generator.randrange(40)
+        spots = [generator.randint(low - 3 * step, high + 3 * step) if step else
+                 generator.choice([1, 1, 1, -1]) * generator.getrandbits(generator.choice([2, 9, 62]))
+                 for _ in range(generator.randint(1, 5))]
+        counts = [generator.choice([1, 3, 51, 120]) for _ in spots]
+        lines.append(f"h {low} {high} {step} " +
+                     " ".join(f"{v}" for v, count in zip(spots, counts) for _ in range(count)))
+        adds = " ".join(f"for (i = 0; i < {count}; i++) s{n} <<< {v};" for v, count in zip(spots, counts))
+        shape = f"@hist_linear(s{n}, {low}, {high}, {step})" if step else f"@hist_log(s{n})"
+        probes.append(f"global s{n} probe begin {{ {adds} print({shape}); println() }}")
+    assert stap("-", input="\n".join(probes)).stdout == layout(lines)
