@@ -18,9 +18,9 @@
 #define CTRL(letter) ((letter) - '@')
 
 enum { QUEUE_SIZE = 65536, LINE_SIZE = 4096, WRITE_PIECE = 128 };
-enum { RUBOUT = 0x7f, INIT_GROUP = 1 };
+enum { RUBOUT = 0x7f, END_OF_INPUT = 256, INIT_GROUP = 1 };
 
-// With piped=1 the input is a file that the runner sends, and is not echoed. In it, PIPE_ESCAPE
+// With piped=1 the input is a file that the runner sends: data, not keys. In it, PIPE_ESCAPE
 // stands before a PIPE_ESCAPE of the file's own, or before any other byte to mark the end.
 enum { PIPE_ESCAPE = 0xff };
 
@@ -41,6 +41,19 @@ static struct {
   bool finished;
 } line;
 
+static void
+enqueue(int c)
+{
+  queue.bytes[queue.added++ % QUEUE_SIZE] = c;
+}
+
+static void
+start_new_line(void)
+{
+  line.length = line.taken = 0;
+  line.finished = false;
+}
+
 // Ctrl-C asks the foreground job to end. Ctrl-\ gets the shell back whatever the job has done.
 static void
 interrupt_job(int key)
@@ -55,26 +68,31 @@ interrupt_job(int key)
     foreground = INIT_GROUP;
   }
   // What was typed before is dropped. A Ctrl-C takes its place, to show readkey() where that was.
-  line.length = line.taken = 0;
-  line.finished = false;
+  start_new_line();
   queue.taken = queue.added;
-  queue.bytes[queue.added++ % QUEUE_SIZE] = CTRL('C');
+  enqueue(CTRL('C'));
 }
 
 static void
-accept(int c)
+accept_key(int c)
 {
-  bool after_return = queue.after_return, after_escape = queue.after_escape;
-  queue.after_return = c == '\r';
-  queue.after_escape = piped && c == PIPE_ESCAPE && !after_escape;
-  if(after_escape && c != PIPE_ESCAPE)
-    queue.ended = true;
-  else if(c == CTRL('C') || c == CTRL('\\'))
+  if(c == CTRL('C') || c == CTRL('\\'))
     interrupt_job(c);
   else if(c == CTRL('P'))
     procdump();
-  else if(!queue.after_escape && !(c == '\n' && after_return))
-    queue.bytes[queue.added++ % QUEUE_SIZE] = c == '\r' ? '\n' : c;
+  else if(c != '\n' || !queue.after_return)
+    enqueue(c == '\r' ? '\n' : c);
+  queue.after_return = c == '\r';
+}
+
+static void
+accept_data(int c)
+{
+  if(queue.after_escape == (c == PIPE_ESCAPE))
+    enqueue(c);
+  else if(queue.after_escape)
+    queue.ended = true;
+  queue.after_escape = c == PIPE_ESCAPE && !queue.after_escape;
 }
 
 // When the queue is full, bytes are left in the devices. That holds up the sender, and loses none.
@@ -83,7 +101,7 @@ receive(void)
 {
   for(int c; queue.added - queue.taken < QUEUE_SIZE && (c = input_poll()) >= 0;)
     if(!hook_key(c))
-      accept(c);
+      (piped ? accept_data : accept_key)(c);
   queue.stalled = queue.added - queue.taken == QUEUE_SIZE;
   wakeup(&queue);
 }
@@ -113,11 +131,11 @@ ask_for_input(void)
 
 // Wait until the caller is in the foreground and has something to take. False after a signal.
 static bool
-await_input(bool line_will_do)
+await_input(void)
 {
   ask_for_input();
   while(!signal_pending(myproc())) {
-    bool ready = queue.taken != queue.added || queue.ended || (line_will_do && line.finished);
+    bool ready = queue.taken != queue.added || queue.ended || line.finished;
     if(ready && myproc()->group == foreground)
       return true;
     sleep_for(WAIT_INPUT, &queue, &input_lock);
@@ -128,8 +146,8 @@ await_input(bool line_will_do)
 static int
 take_key(void)
 {
-  if(queue.taken == queue.added)  // the input has ended
-    return CTRL('D');
+  if(queue.taken == queue.added)
+    return END_OF_INPUT;
   int key = queue.bytes[queue.taken++ % QUEUE_SIZE];
   if(queue.stalled)
     receive();
@@ -137,10 +155,10 @@ take_key(void)
 }
 
 static void
-echo(const char *text, size_t length)
+add_to_line(char c)
 {
-  if(!piped)
-    console_write(text, length);
+  line.bytes[line.length++] = c;
+  line.finished = c == '\n' || line.length == LINE_SIZE;
 }
 
 // In UTF-8, a character is one byte and then any that begin with the bits 10.
@@ -150,25 +168,34 @@ erase_character(void)
   while(line.length > 1 && (line.bytes[line.length - 1] & 0xc0) == 0x80)
     line.length--;
   line.length--;
-  echo("\b \b", 3);
+  console_write("\b \b", 3);
 }
 
 static void
 edit_line(int key)
 {
-  if(key == '\b' || key == RUBOUT) {
+  if(key == END_OF_INPUT || (key == CTRL('D') && !piped)) {
+    line.finished = true;  // if it is empty, the reader sees the end of the file
+  } else if(piped) {
+    add_to_line(key);
+  } else if(key == '\b' || key == RUBOUT) {
     if(line.length > 0)
       erase_character();
   } else if(key == CTRL('U')) {
     while(line.length > 0)
       erase_character();
-  } else if(key == CTRL('D')) {
-    line.finished = true;  // if it is empty, the reader sees the end of the file
   } else if(key != CTRL('C')) {
-    line.bytes[line.length++] = key;
-    echo(&line.bytes[line.length - 1], 1);
-    line.finished = key == '\n' || line.length == LINE_SIZE;
+    add_to_line(key);
+    console_write(&line.bytes[line.length - 1], 1);
   }
+}
+
+static void
+take_from_line(int n)
+{
+  line.taken += n;
+  if(line.taken == line.length)
+    start_new_line();
 }
 
 static int
@@ -178,19 +205,17 @@ console_read(uaddr_t dst, int n)
     return 0;
   acquire(&input_lock);
   bool ready;
-  while((ready = await_input(true)) && !line.finished) {
+  while((ready = await_input()) && !line.finished) {
     edit_line(take_key());
+    if(line.finished)
+      break;
     release(&input_lock);  // let interrupts in during a long paste
     acquire(&input_lock);
   }
   n = ready ? MIN(n, line.length - line.taken) : -EINTR;
   if(ready) {
     copyout(dst, line.bytes + line.taken, n);
-    line.taken += n;
-    if(line.taken == line.length) {
-      line.length = line.taken = 0;
-      line.finished = false;
-    }
+    take_from_line(n);
   }
   release(&input_lock);
   return n;
@@ -214,9 +239,17 @@ console_write_user(uaddr_t src, int n)
 BUILTIN_SYSCALL(readkey)
 {
   acquire(&input_lock);
-  int key = await_input(false) ? take_key() : -EINTR;
+  int key = -EINTR;
+  bool ready = await_input();
+  if(ready && line.finished) {  // the last reader left some of its line
+    key = (uint8_t)line.bytes[line.taken];
+    take_from_line(1);
+  } else if(ready) {
+    start_new_line();
+    key = take_key();
+  }
   release(&input_lock);
-  return key;
+  return key == END_OF_INPUT ? CTRL('D') : key;
 }
 
 BUILTIN_SYSCALL(setforeground)
@@ -236,7 +269,8 @@ BUILTIN_SYSCALL(setforeground)
 BUILTIN_SYSCALL(isatty)
 {
   struct file *f;
-  return argfd(0, NULL, &f) == 0 && file_major(f) == CONSOLE;
+  int fd;
+  return argfd(0, &fd, &f) == 0 && file_major(f) == CONSOLE && !(piped && fd == 0);
 }
 
 static void

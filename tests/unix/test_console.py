@@ -60,6 +60,8 @@ def test_programs_read_edited_lines_and_paste_is_not_dropped():
         shell.prompt()
         shell.send("".join(f"n={n}; echo line $n >> g\r\n" for n in range(60)) + "wc g\r")
         shell.expect(r"^60 120 470 g\n")
+        shell.send("read_one\r#echo left over\r")
+        shell.expect(r"^left over\n")
 
 
 def test_keys_that_signal():
@@ -124,7 +126,12 @@ def test_ps2_keyboard():
 
 def test_piped_input_ends_for_every_reader():
     assert output(guest("cat; cat; wc").ok()) == "0 0 0\n"
-    assert output(guest("wc; wc", input=b"\xff\xff a\r\nb", icount=True).ok()) == "1 3 6\n0 0 0\n"
+    assert output(guest("sh", input="\ufeffecho a\r\nread x\nb\necho $x").ok()) == "a\nb\n"
+
+
+def test_piped_input_is_data_and_not_keys():
+    data = bytes(range(256)) + b"\xff\xff\x04\r\n\xff"
+    assert output(guest("wc -c; wc -c", input=data, icount=True).ok()) == f"{len(data)}\n0\n"
 
 
 def test_input_longer_than_every_buffer_arrives_whole():

@@ -94,9 +94,9 @@ find(size_t size, size_t tries)
 }
 
 void *
-malloc(size_t wanted)
+malloc(size_t size)
 {
-  if(wanted > INT32_MAX - 2 * GROWTH) {
+  if(size > INT32_MAX - 2 * GROWTH) {
     errno = ENOMEM;
     return NULL;
   }
@@ -104,7 +104,7 @@ malloc(size_t wanted)
     for(int i = 0; i < BINS; i++)
       list_init(&bins[i]);
 
-  size_t size = MAX(ROUND_UP(wanted + HEADER, ALIGN), sizeof(struct block));
+  size = MAX(ROUND_UP(size + HEADER, ALIGN), sizeof(struct block));
   struct block *b = find(size, 8);
   if(!b)
     b = grow(size);

@@ -22,6 +22,7 @@ static int foreground_running;
 static void
 kill_foreground(int number UNUSED)
 {
+  int saved = errno;
   for(struct child *c = children; c < children + NPROC; c++) {
     if(c->running && c->in_foreground) {
       kill(-c->pid, SIGKILL);
@@ -29,6 +30,7 @@ kill_foreground(int number UNUSED)
     }
   }
   interrupted = true;
+  errno = saved;
 }
 
 static void
@@ -67,6 +69,8 @@ job_fork(struct job *job)
   int pid = fork();
   if(pid < 0) {
     warn("cannot fork");
+    if(interactive)
+      warnx("'exec kill -KILL -JOB' and 'exec poweroff' need no new process");
     job->incomplete = true;
   } else if(pid == 0) {
     become_child(job);
