@@ -89,8 +89,7 @@ party_wait(struct party party)
     const struct spinlock *lk = party.cpu->locks.waits_for;
     struct wait forbidden = forbidden_waits[party.cpu->id];
     // A CPU that has just got its lock may not have said so yet.
-    if(lk && (lk->cpu != party.cpu || party_hold_of(party, &lk->lock) ||
-              party.cpu->locks.spinning.unlisted))
+    if(lk && (lk->cpu != party.cpu || party_hold_of(party, &lk->lock) || party.cpu == mycpu()))
       return (struct wait){ .lock = &lk->lock, .mode = HOLD_EXCLUSIVE };
     if(forbidden.lock || forbidden.thread)
       return forbidden;
@@ -132,6 +131,16 @@ hold_mode_text(const struct lock *lock, unsigned mode)
   return lock_is_live(lock) && lock->kind == LOCK_RW ? " for writing" : "";
 }
 
+void
+format_lock_place(struct sink *out, const struct lock *lock)
+{
+  static uint32_t near;
+  // One byte more than the header, so that this names the lock and not a part of it.
+  if(!dwarf_format_variable_near(out, &kernel_image()->dwarf, (uintptr_t)lock, sizeof(*lock) + 1,
+                                 &near))
+    format(out, "%p", lock);
+}
+
 struct label
 lock_name(const struct lock *lock, bool which_one)
 {
@@ -141,11 +150,8 @@ lock_name(const struct lock *lock, bool which_one)
   peek(&name, (uintptr_t)&lock->name, sizeof(name));
   format(&out.sink, "\"%.64s\"", checked_string(name));
   if(which_one) {
-    // One byte more than the header, so that this names the lock and not a part of it.
     format(&out.sink, " (");
-    if(!dwarf_format_variable(&out.sink, &kernel_image()->dwarf, (uintptr_t)lock,
-                              sizeof(*lock) + 1))
-      format(&out.sink, "%p", lock);
+    format_lock_place(&out.sink, lock);
     format(&out.sink, ")");
   }
   for(char *c = label.text; *c; c++)
@@ -237,6 +243,16 @@ report_holds(struct party party)
   const struct hold *hold;
   for(int i = 0; (hold = party_hold(party, i)); i++)
     report_hold(hold, false);
+}
+
+void
+report_open_pushcli(void)
+{
+  const struct cpu *c = mycpu();
+  if(!c->locks.spinning.count && c->ncli && c->locks.pushed_at) {
+    report_continue("and has had interrupts off since the pushcli at");
+    report_site(c->locks.pushed_at);
+  }
 }
 
 void

@@ -44,6 +44,9 @@ void party_callers(struct party party, uint32_t pcs[NCALLERS]);
 // Is this an initialised lock? Safe on any address.
 bool lock_is_live(const void *address);
 
+// The variable that a lock is, such as inodes[3].lock, or else its address.
+void format_lock_place(struct sink *out, const struct lock *lock);
+
 // Texts for %s, which last to the end of the expression: lock_label(lock, false).text
 struct label {
   char text[160];
@@ -71,6 +74,9 @@ void json_site(struct json *json, const char *file_key, const char *line_key,
 // Go on with a report: `and holds spinlock "x", taken at` and the trace, for one hold or for all.
 void report_hold(const struct hold *hold, bool which_one);
 void report_holds(struct party party);
+
+// If this CPU holds no spinlock but has a pushcli open, say where that was.
+void report_open_pushcli(void);
 
 // A section for each task that holds a lock and is not running.
 void report_resting_holders(void);

@@ -1,12 +1,13 @@
 // callers.c: the walk along saved frame pointers.
 #include "kernel/sync/callers.h"
 
-#include "kernel/mm/kstack.h"
+#include "kernel/hooks.h"
 #include "kernel/mm/kvm.h"
 
 void
 getcallerpcs(void *start, uint32_t pcs[NCALLERS])
 {
+#if FRAME_POINTERS
   const struct frame *frame = start, *previous = NULL;
   int n = 0;
   // A caller's frame lies above its callee's, so the walk cannot loop.
@@ -18,4 +19,7 @@ getcallerpcs(void *start, uint32_t pcs[NCALLERS])
   }
   while(n < NCALLERS)
     pcs[n++] = 0;
+#else
+  hook_unwind_callers(start, pcs);
+#endif
 }

@@ -40,6 +40,7 @@ struct cpu_locks {
   struct holds spinning;  // its chain goes on from that of the locks that sleep
   struct holds sleeping;  // those taken outside any task: in boot, or wrongly by a handler
   struct spinlock *volatile waits_for;
+  uint32_t pushed_at;  // the outermost pushcli
   struct chain_cache cache;
 };
 

@@ -1,7 +1,6 @@
 // record.h: getcallerpcs() for the locks' own use, at 7 instructions a frame.
 #pragma once
 
-#include "kernel/hooks.h"
 #include "kernel/mm/kstack.h"
 #include "kernel/sync/callers.h"
 
@@ -26,6 +25,6 @@ record_callers(void *own_frame, uint32_t pcs[NCALLERS])
     if(i >= count)
       pcs[i] = 0;
 #else
-  hook_unwind_callers(own_frame, pcs);
+  getcallerpcs(own_frame, pcs);
 #endif
 }

@@ -180,7 +180,9 @@ release_guard(struct spinlock *guard)
 void
 pushcli(void)
 {
-  interrupts_off();
+  struct cpu *c = interrupts_off();
+  if(LOCKCHECK && c->ncli == c->locks.spinning.count + 1)
+    c->locks.pushed_at = RETURN_ADDRESS;
 }
 
 void

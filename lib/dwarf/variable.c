@@ -23,22 +23,29 @@ fixed_address(struct dwarf_unit *unit, const struct dwarf_die *die, uint32_t *ad
 // Find the variable with a name, or if that is NULL, the one at *address. Static variables of
 // functions lie deep in the tree, so this visits every entry.
 static bool
+search_unit(struct dwarf_unit *unit, const char *name, uint32_t *address, struct dwarf_die *die)
+{
+  for(bool more = dwarf_child(unit, unit->root, die); more; more = dwarf_next_die(unit, die)) {
+    uint32_t its_address;
+    if(!fixed_address(unit, die, &its_address))
+      continue;
+    const char *its_name = dwarf_name(unit, die);
+    if(its_name && (name ? strcmp(its_name, name) == 0 : its_address == *address)) {
+      *address = its_address;
+      dwarf_refuel(unit);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool
 search(struct dwarf_unit *unit, const struct dwarf *dwarf, const char *name, uint32_t *address,
        struct dwarf_die *die)
 {
-  for(bool open = dwarf_open_unit(unit, dwarf, 0); open; open = dwarf_next_unit(unit)) {
-    for(bool more = dwarf_child(unit, unit->root, die); more; more = dwarf_next_die(unit, die)) {
-      uint32_t its_address;
-      if(!fixed_address(unit, die, &its_address))
-        continue;
-      const char *its_name = dwarf_name(unit, die);
-      if(its_name && (name ? strcmp(its_name, name) == 0 : its_address == *address)) {
-        *address = its_address;
-        dwarf_refuel(unit);
-        return true;
-      }
-    }
-  }
+  for(bool open = dwarf_open_unit(unit, dwarf, 0); open; open = dwarf_next_unit(unit))
+    if(search_unit(unit, name, address, die))
+      return true;
   return false;
 }
 
@@ -98,8 +105,32 @@ enter_element(struct sink *out, struct dwarf_unit *unit, const struct dwarf_type
   return true;
 }
 
+// Try the entry that was found last time, and then its unit, before all the others.
+static bool
+search_near(struct dwarf_unit *unit, const struct dwarf *dwarf, uint32_t address, uint32_t *near,
+            struct dwarf_die *die)
+{
+  uint32_t its_address;
+  bool found = *near && dwarf_open_unit_of(unit, dwarf, *near) &&
+               ((dwarf_die(unit, *near, die) && fixed_address(unit, die, &its_address) &&
+                 its_address == address) ||
+                search_unit(unit, NULL, &address, die));
+  if(!found && !search(unit, dwarf, NULL, &address, die))
+    return false;
+  *near = die->offset;
+  return true;
+}
+
 bool
 dwarf_format_variable(struct sink *out, const struct dwarf *dwarf, uint32_t address, uint32_t size)
+{
+  uint32_t near = 0;
+  return dwarf_format_variable_near(out, dwarf, address, size, &near);
+}
+
+bool
+dwarf_format_variable_near(struct sink *out, const struct dwarf *dwarf, uint32_t address,
+                           uint32_t size, uint32_t *near)
 {
   struct elf_symbol symbol;
   if(!elf_symbol_at(&dwarf->elf, address, &symbol) || symbol.type != STT_OBJECT)
@@ -107,7 +138,7 @@ dwarf_format_variable(struct sink *out, const struct dwarf *dwarf, uint32_t addr
   struct dwarf_unit unit;
   struct dwarf_die die;
   struct part part = { .offset = address - symbol.address, .size = MAX(size, 1) };
-  if(search(&unit, dwarf, NULL, &symbol.address, &die)) {
+  if(search_near(&unit, dwarf, symbol.address, near, &die)) {
     symbol.name = dwarf_name(&unit, &die);
     part.type = dwarf_type_of(&unit, &die);
   }

@@ -9,6 +9,10 @@
 bool dwarf_format_variable(struct sink *out, const struct dwarf *dwarf, uint32_t address,
                            uint32_t size);
 
+// The same, much faster for a run of addresses from one source file. *near starts as 0.
+bool dwarf_format_variable_near(struct sink *out, const struct dwarf *dwarf, uint32_t address,
+                                uint32_t size, uint32_t *near);
+
 // Find a global or static variable by name, and open the unit that defines it.
 bool dwarf_find_variable(struct dwarf_unit *unit, const struct dwarf *dwarf, const char *name,
                          uint32_t *address, uint32_t *type);

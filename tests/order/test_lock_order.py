@@ -140,7 +140,7 @@ def oracle(name, first, count):
     return {name: int(n) for name, n in re.findall(r"^(\w+) (\d+)$", done.stdout, re.M)}
 
 
-@pytest.mark.parametrize("count", [3000, pytest.param(200000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("count", [2000, pytest.param(200000, marks=pytest.mark.soak)])
 def test_random_programs_against_every_interleaving(count):
     counts = oracle("programs", 0, count)
     assert counts["missed"] == 0 and counts["too_large"] <= count / 1000

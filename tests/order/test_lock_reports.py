@@ -37,6 +37,7 @@ MISUSES = {
     "raw_sti": ('interrupts are turned on under spinlock "spin"',
                 ["is interrupted", "before the interrupt"]),
     "exit_locked": ('task 2 "worker" exits with spinlock "spin"', ["kept"]),
+    "exit_pushed": ("exits with a pushcli that has had no popcli", ["never popped"]),
     "handler_locked": ('an interrupt handler returns with spinlock "spin"', ["kept"]),
 }
 

@@ -1,5 +1,6 @@
-// The shape of a bug in xv6's fork. A change released the process table earlier, and the path for
-// running out of memory kept its own release.
+// From xv6-public, fixed by commit aeaa308943. A change made fork release the process table
+// earlier, and the path for running out of memory kept its own release. (This story is worked out
+// from the fix.)
 #include "kernel/scenario.h"
 
 static struct spinlock table_lock;

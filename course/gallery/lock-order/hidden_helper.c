@@ -1,6 +1,6 @@
-// The shape of a bug in early xv6. fork kept the process table locked while a helper took the
-// inode cache's lock, and iunlock kept that one while wakeup took the process table's. Neither
-// function names the second lock.
+// From xv6-public, fixed by commit d63ac118e8. fork kept the process table locked while a helper
+// took the inode cache's lock, and iunlock kept that one while wakeup took the process table's.
+// Neither function names the second lock.
 #include "kernel/scenario.h"
 
 static struct spinlock table_lock, cache_lock;

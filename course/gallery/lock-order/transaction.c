@@ -1,6 +1,7 @@
-// The shape of a bug in xv6's log. A transaction is no lock, only a count with sleep and wakeup,
-// but a task that starts one may wait for those that are under way. write locked an inode and then
-// started a transaction; open did the reverse. Two calls let the checker see it.
+// From xv6-public, fixed by commit 5053dd6a6d. A transaction is no lock, only a count with sleep
+// and wakeup, but a task that starts one may wait for those under way. write locked an inode and
+// then started a transaction; open did the reverse. (This story is worked out from the fix.)
+// Two calls let the checker see it.
 #include "kernel/scenario.h"
 
 enum { ROOM = 3 };

@@ -1,5 +1,6 @@
-// The shape of a bug in xv6's console. Output held its spinlock while the driver slept on a full
-// ring. The ring is seldom full, so might_sleep() makes every call count.
+// From xv6-riscv, fixed by commit 286b2f3c33. Console output held its spinlock while the driver
+// slept on a full ring. (This story is worked out from the fix.) The ring is seldom full, so
+// might_sleep() makes every call count.
 #include "kernel/scenario.h"
 
 enum { RING_SIZE = 32 };

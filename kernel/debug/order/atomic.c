@@ -44,6 +44,8 @@ describe(void *argument)
   report_task(myproc(), "%s at", what.text);
   for(int i = 0; i < c->locks.spinning.count; i++)
     report_hold(&c->locks.spinning.hold[i], false);
+  if(!c->interrupt_depth && c->proc)
+    report_open_pushcli();
   report_advice("%s %s",
                 o->blocks ? "It would block here, so the kernel stops."
                           : "It did not block this time, so the kernel goes on.",
@@ -124,7 +126,8 @@ look_for_deadlock(struct wait wait)
 static NOINLINE NORETURN void
 blocked_in_atomic(enum wait_kind kind, const void *chan, struct spinlock *lk)
 {
-  pushcli();
+  cli();
+  mycpu()->intena = false;
   release(lk);  // as sleep would have
   struct wait wait = wait_of_sleep(myproc(), kind, chan);
   if((wait.lock || wait.thread) && newest_spinlock() && !mycpu()->interrupt_depth)

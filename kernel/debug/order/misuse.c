@@ -1,10 +1,8 @@
 // misuse.c: the `lock-misuse` reports. Each is written with the world stopped, and is the last.
 #include "kernel/debug/order/checker.h"
 
-#include "kernel/debug/image.h"
 #include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
-#include "lib/dwarf/variable.h"
 
 struct misuse {
   const struct lock *lock;
@@ -59,9 +57,7 @@ describe_uninitialised(void *argument)
   const struct misuse *m = argument;
   struct label where;
   struct string_sink out = string_sink(where.text, sizeof(where.text));
-  if(!dwarf_format_variable(&out.sink, &kernel_image()->dwarf, (uintptr_t)m->lock,
-                            sizeof(*m->lock) + 1))
-    format(&out.sink, "at %p", m->lock);
+  format_lock_place(&out.sink, m->lock);
   report_begin(REPORT_LOCK_MISUSE, "the lock %s is used before it is initialised", where.text);
   report_task(myproc(), "uses it at");
   report_advice("Call initlock, initsleeplock, initrwlock or initsem first, and again after the "
@@ -154,6 +150,7 @@ describe_interrupts_on(void *argument)
   report_begin(REPORT_LOCK_MISUSE, "interrupts are turned on under %s", what_is_held(true).text);
   report_task(myproc(), "%s", m->doing);
   report_holds(me());
+  report_open_pushcli();
   report_advice("A handler that wants the same lock would spin for ever. Leave it to release and "
                 "popcli to turn interrupts back on.");
   report_end();
@@ -220,6 +217,10 @@ describe_left_locked(void *argument)
     report_section("It still holds %s%s, taken at", lock_label(hold->lock, false).text,
                    hold_mode_text(hold->lock, hold->mode));
     report_callers(pcs);
+  }
+  if(mycpu()->ncli > mycpu()->locks.spinning.count) {
+    report_section("A pushcli that is still open was at");
+    report_site(mycpu()->locks.pushed_at);
   }
   report_task(myproc(), "is at");
   report_advice("Look for a path, often an early return, that skips a release or a popcli.");

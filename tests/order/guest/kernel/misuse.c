@@ -104,6 +104,17 @@ SCENARIO(popcli_under_lock, "undoes acquire's pushcli")
   popcli();        // pops
 }
 
+static void
+push_and_return(void *arg UNUSED)
+{
+  pushcli();  // never popped
+}
+
+SCENARIO(exit_pushed, "a thread ends with a pushcli open")
+{
+  run_threads(1, push_and_return);
+}
+
 SCENARIO(raw_sti, "an interrupt comes under a spinlock")
 {
   set_up();
