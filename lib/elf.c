@@ -1,6 +1,7 @@
 // elf.c: reads the headers, sections and symbols of an ELF file in memory.
 #include "lib/elf.h"
 
+#include "lib/macros.h"
 #include "lib/string.h"
 
 enum { ELFCLASS32 = 1, ELFDATA2LSB = 1, EM_386 = 3 };
@@ -200,14 +201,25 @@ names_a_place(const struct elf_symbol *symbol)
 }
 
 bool
-elf_symbol_at(const struct elf *elf, uint32_t address, struct elf_symbol *symbol)
+elf_sized_symbol_at(const struct elf *elf, uint32_t address, struct elf_symbol *symbol)
 {
   const struct stored_symbol *stored = (const struct stored_symbol *)elf->symbols.data;
   uint32_t count = elf->symbols.size / sizeof(*stored);
+#pragma GCC unroll 8
   for(uint32_t i = 0; i < count; i++)
-    if(address - stored[i].value < stored[i].size && elf_symbol(elf, i, symbol) &&
+    if(unlikely(address - stored[i].value < stored[i].size) && elf_symbol(elf, i, symbol) &&
        names_a_place(symbol))
       return true;
+  return false;
+}
+
+bool
+elf_symbol_at(const struct elf *elf, uint32_t address, struct elf_symbol *symbol)
+{
+  if(elf_sized_symbol_at(elf, address, symbol))
+    return true;
+  const struct stored_symbol *stored = (const struct stored_symbol *)elf->symbols.data;
+  uint32_t count = elf->symbols.size / sizeof(*stored);
 
   // Assembly often gives no sizes, so take the nearest label before address in its section.
   struct elf_section section;

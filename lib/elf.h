@@ -73,6 +73,8 @@ struct bytes elf_section_bytes(const struct elf *elf, const struct elf_section *
 bool elf_find_symbol(const struct elf *elf, const char *name, struct elf_symbol *symbol);
 // The function or object that holds address. A label with no size reaches to the next symbol.
 bool elf_symbol_at(const struct elf *elf, uint32_t address, struct elf_symbol *symbol);
+// The same without the labels, which saves a second search.
+bool elf_sized_symbol_at(const struct elf *elf, uint32_t address, struct elf_symbol *symbol);
 
 // A table of strings, cut after its last NUL so that any offset inside it starts a C string.
 struct bytes elf_string_table(struct bytes table);

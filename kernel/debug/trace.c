@@ -41,6 +41,7 @@ static const struct {
 
 struct tracer {
   struct printer print;
+  struct dwarf_frames frames;
   enum trace_start fold;
   bool in_preemption;   // the frames up to the timer interrupt are machinery too
   bool reached_start;   // of the thread
@@ -100,16 +101,16 @@ is_starter(const struct dwarf_frame *frame)
 static void
 show_frames(struct tracer *t, struct space *space, const struct step *step)
 {
-  struct dwarf_frames frames;
+  struct dwarf_frames *frames = &t->frames;
   struct dwarf_frame frame;
   bool at_entry = step->kind == STEP_NESTED || step->kind == STEP_LOST;
-  dwarf_frames_at(&frames, &space->image->dwarf,
-                  step->kind == STEP_NESTED ? step->target : step->pc);
-  if(frames.depth > DEEPEST_INLINING) {
-    print_note(&t->print, "left_out", "%u inlined calls at 0x%x left out", frames.depth, step->pc);
+  dwarf_frames_again(frames, &space->image->dwarf,
+                     step->kind == STEP_NESTED ? step->target : step->pc);
+  if(frames->depth > DEEPEST_INLINING) {
+    print_note(&t->print, "left_out", "%u inlined calls at 0x%x left out", frames->depth, step->pc);
     return;
   }
-  while(dwarf_next_frame(&frames, &frame) && !space_out_of_time(space)) {
+  while(dwarf_next_frame(frames, &frame) && !space_out_of_time(space)) {
     if(step->kind == STEP_GENERATED || step->kind == STEP_WILD)
       frame = (struct dwarf_frame){ .function = step->name };
     t->reached_start = is_starter(&frame);
@@ -117,7 +118,7 @@ show_frames(struct tracer *t, struct space *space, const struct step *step)
       continue;
     t->too_many = t->max_frames > 0 && t->print.number == t->max_frames;
     if(!t->too_many && !(at_entry && frame.inlined))
-      print_frame(&t->print, space, step, &frames, &frame);
+      print_frame(&t->print, space, step, frames, &frame);
   }
 }
 

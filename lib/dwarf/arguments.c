@@ -72,8 +72,8 @@ print_symbol(struct printer *p, uint32_t address)
   struct elf_section section;
   struct elf_symbol symbol;
   if(!dwarf_burn(p->unit, (elf->symbols.size + elf->sections.size) / 64) ||
-     !elf_section_at(elf, address, &section) || !elf_symbol_at(elf, address, &symbol) ||
-     (symbol.size == 0 && !(section.flags & SHF_EXECINSTR)))
+     !elf_section_at(elf, address, &section) ||
+     !(section.flags & SHF_EXECINSTR ? elf_symbol_at : elf_sized_symbol_at)(elf, address, &symbol))
     return;
   format(p->out, " <" NAME, symbol.name);
   if(address != symbol.address)

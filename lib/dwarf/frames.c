@@ -31,11 +31,30 @@ descend(struct dwarf_frames *frames, uint32_t limit)
   return depth;
 }
 
+static bool
+is_in_open_unit(struct dwarf_frames *frames, const struct dwarf *dwarf, uint32_t pc)
+{
+  struct dwarf_unit *unit = &frames->unit;
+  struct dwarf_die root;
+  if(!frames->has_unit || unit->dwarf != dwarf)
+    return false;
+  dwarf_refuel(unit);
+  return dwarf_die(unit, unit->root, &root) && dwarf_covers(unit, &root, pc);
+}
+
 void
 dwarf_frames_at(struct dwarf_frames *frames, const struct dwarf *dwarf, uint32_t pc)
 {
+  frames->has_unit = false;
+  dwarf_frames_again(frames, dwarf, pc);
+}
+
+void
+dwarf_frames_again(struct dwarf_frames *frames, const struct dwarf *dwarf, uint32_t pc)
+{
   frames->pc = pc;
-  frames->has_unit = dwarf_open_unit_at(&frames->unit, dwarf, pc);
+  frames->has_unit =
+      is_in_open_unit(frames, dwarf, pc) || dwarf_open_unit_at(&frames->unit, dwarf, pc);
   frames->function = frames->has_unit ? find_function(&frames->unit, pc) : 0;
   frames->scope[0] = 0;
   frames->left = frames->depth = frames->function ? descend(frames, UINT32_MAX) : 1;

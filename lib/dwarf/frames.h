@@ -33,4 +33,6 @@ struct dwarf_frames {
 
 // There is always at least one frame, even if nothing is known of it.
 void dwarf_frames_at(struct dwarf_frames *frames, const struct dwarf *dwarf, uint32_t pc);
+// The same, where *frames is all zeros or has been used. Quicker if pc is in the same unit.
+void dwarf_frames_again(struct dwarf_frames *frames, const struct dwarf *dwarf, uint32_t pc);
 bool dwarf_next_frame(struct dwarf_frames *frames, struct dwarf_frame *frame);

@@ -30,7 +30,7 @@ def measure():
     yield Figure("cached unwind step", counts["cached step"], target=100, peers={"libunwind": 87})
     yield Figure("cold 10-frame trace: names, lines, inlines", counts["lines"], target=1_000_000,
                  peers={"libdw": 5_400_000, "libbacktrace": 25_000_000})
-    yield Figure("the same with 27 arguments", counts["whole"])
+    yield Figure("the same with arguments", counts["whole"])
     yield Figure("stack for a trace", counts["whole stack"], "bytes", target=4096)
     yield Figure("heap for a trace", counts["whole heap"], "bytes", target=0,
                  peers={"libdw": 449_000, "libbacktrace": 754_000})

@@ -73,25 +73,10 @@ hook_user_fault(struct trapframe *tf)
   flush(&out);
 }
 
-// The buffer and its size are arguments n and n + 1. Its pages are made writable here, and then
-// stay so, which lets it be filled even with the world stopped.
-static int
-arg_sink(int n, struct string_sink *out)
-{
-  uaddr_t buffer;
-  int size;
-  if(argaddr(n, &buffer) < 0 || argint(n + 1, &size) < 0)
-    return -EFAULT;
-  int error = size > 0 ? user_check(buffer, size, true) : -EINVAL;
-  if(!error)
-    *out = string_sink((char *)buffer, size);
-  return error;
-}
-
 BUILTIN_SYSCALL(stack_text)
 {
   struct string_sink out;
-  int error = arg_sink(0, &out);
+  int error = argsink(0, &out);
   if(error)
     return error;
   trace_self(&out.sink, TRACE_CALLER);
@@ -129,7 +114,7 @@ trace_task(void *argument)
 BUILTIN_SYSCALL(task_stack_text)
 {
   struct pstack job = { 0 };
-  int error = argint(0, &job.pid) < 0 ? -EFAULT : arg_sink(1, &job.out);
+  int error = argint(0, &job.pid) < 0 ? -EFAULT : argsink(1, &job.out);
   if(error)
     return error;
   stop_world(NULL, trace_task, &job);

@@ -80,31 +80,39 @@ measure(void)
   popcli();
 }
 
-#define LEVEL(name, call)                                                                          \
-  NOINLINE void name(int depth UNUSED, const char *word UNUSED, struct spinlock *lk UNUSED)        \
-  {                                                                                                \
-    call;                                                                                          \
-    zero = 0;                                                                                      \
-  }
+// The stack goes in and out of lib/format.c, so that the trace has to open several units.
+static void descend(int depth, const char *word, struct spinlock *lk);
 
-LEVEL(level8, measure())
+struct relay {
+  struct sink sink;
+  int depth;
+};
 
 static ALWAYS_INLINE void
-inlined(int depth, const char *word, struct spinlock *lk)
+go_on(int depth)
 {
-  level8(depth + 1, word, lk);
+  if(depth == 2)
+    measure();
+  else
+    descend(depth + 1, "word", &lock);
 }
 
-LEVEL(level7, inlined(depth + 1, word, lk))
-LEVEL(level6, level7(depth + 1, word, lk))
-LEVEL(level5, level6(depth + 1, word, lk))
-LEVEL(level4, level5(depth + 1, word, lk))
-LEVEL(level3, level4(depth + 1, word, lk))
-LEVEL(level2, level3(depth + 1, word, lk))
-LEVEL(level1, level2(depth + 1, word, lk))
+static void
+relay_write(struct sink *sink, const char *word UNUSED, size_t length)
+{
+  if(length > 0)
+    go_on(((struct relay *)sink)->depth);
+  zero = 0;
+}
+
+static NOINLINE void
+descend(int depth, const char *word, struct spinlock *lk UNUSED)
+{
+  format(&(struct relay){ { relay_write }, depth }.sink, word, 0);
+}
 
 SCENARIO(bench_traces, "measures a trace of ten frames")
 {
   initlock(&lock, "bench");
-  level1(1, "word", &lock);
+  descend(1, "word", &lock);
 }
