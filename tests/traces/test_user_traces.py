@@ -123,6 +123,14 @@ def test_a_program_on_the_disk(tmp_path):
     assert kernel[3:] == ["(trace cut: the program is on a disk, which cannot be read from here)"]
 
 
+def test_large_programs():
+    result = run("mangle 0 8000000; mangle 0 9000000", folder=GUEST).ok()
+    fault, call, large_fault, large_call = stories(result.text)
+    assert (fault, call[-2:]) == (NULL_WRITE, ["system_call: asks for a trace", MAIN])
+    assert large_fault[-1] == large_call[-1] == (
+        "(trace cut: the program's file is too large to read (8 MiB))")
+
+
 @pytest.mark.parametrize("rounds", [60, pytest.param(3000, marks=pytest.mark.soak)])
 def test_damaged_programs(rounds):
     result = run(f"mangle {rounds}", folder=GUEST, timeout=60 + rounds).ok()

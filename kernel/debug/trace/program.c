@@ -15,6 +15,7 @@
 
 enum { STOPPED_WINDOW = NCPU, PRIVATE_WINDOW };
 enum { COMPARED_BYTES = 4096 };
+enum { PAGES_LEFT_FREE = 128 };  // or a trace could starve another process's page fault
 
 #define WINDOW(number) (DEVTOP + (number)*PROGRAM_MAX)
 
@@ -96,7 +97,7 @@ program_load(struct file *file, struct image *image)
     if(size == PROGRAM_MAX)
       return too_large;
     pte_t *pte = walkpgdir(myproc()->pgdir, WINDOW(PRIVATE_WINDOW) + size, true);
-    void *page = pte ? kalloc() : NULL;
+    void *page = pte && kalloc_free_pages() > PAGES_LEFT_FREE ? kalloc() : NULL;
     if(!page)
       return "there is no memory to read the program's file into";
     *pte = V2P(page) | PTE_P;

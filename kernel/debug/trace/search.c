@@ -127,7 +127,7 @@ is_live(struct space *space, struct dwarf_regs regs, uint32_t *resume)
   for(int link = 0; link < PROOF_LINKS; link++) {
     uint32_t pc = dwarf_frame_pc(&regs), esp = regs.value[DW_ESP], cfa, target;
     enum unwind_status status = unwind_step(&space->image->unwind, &space->memory, &regs, &cfa);
-    if(status != UNWIND_OK)
+    if(status != UNWIND_OK || space_out_of_time(space))
       return status == UNWIND_END;
     if(regs.interrupted || regs.value[DW_EIP] == END_OF_USER_STACK)
       return true;
