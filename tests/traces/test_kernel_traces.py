@@ -42,7 +42,8 @@ def test_source_text_as_users_save_it(tmp_path):
         f"{folder}/kernel/a helper.h:5", f"{folder}/kernel/lab one.c:6",
         f"{folder}/kernel/lab one.c:7"]
     assert [line for line in result.lines if " | " in line][:2] == [
-        "        5 |     backtrace(); /* caf\ufffd */", '        7 |     panic("naïve \\"%s\\"", "x");']
+        "        5 |     backtrace(); /* caf\ufffd */",
+        '        7 |     panic("naïve \\"%s\\"", "x");']
     assert result.json[0]["sections"][0]["frames"][0]["source"].endswith('"naïve \\"%s\\"", "x");')
 
 

@@ -56,7 +56,8 @@ def test_wrong_trace(name, settings):
 def test_recursion(settings):
     result = failure("overflow_recursion", "stack-overflow", settings, cpus=1)
     [story] = stories(result.text)
-    cycle = {"follow: the link may name another link", "resolve: the bug: no count of the links so far"}
+    cycle = {"follow: the link may name another link",
+             "resolve: the bug: no count of the links so far"}
     [note] = [line for line in story if line.startswith("(")]
     assert int(re.fullmatch(r"\(#\d to #\d repeated (\d+) times\)", note)[1]) > 100
     assert set(story[1:-1]) == {*cycle, note} and len(story) <= 6

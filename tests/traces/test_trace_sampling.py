@@ -63,10 +63,10 @@ def gdb_frames(log):
     for stop in log.split("STOP\n")[1:]:
         frames = []
         for line in stop.split("<signal handler called>\n", 1)[1].splitlines():
+            if re.search(r"\?\?|user/|with/calls\.S", line):  # the kernel's frames are over
+                break
             if match := GDB_FRAME.fullmatch(line):
                 frames.append((match[2], arguments(match[3]), match[4], match[1]))
-            elif "??" in line:  # user code, for which it has no symbols
-                break
         yield [frame for frame in frames if frame[0] not in GLUE]
 
 

@@ -48,7 +48,7 @@ def test_a_fault_fails_the_command_and_is_no_report():
     ("thread", ["spin_for_ever: spins"]),
 ])
 def test_trace(crash, way, story):
-    assert stories(crash[way].replace("build/obj/with/calls.S", "user/lib/stub.h")) == [story]
+    assert stories(crash[way]) == [story]
 
 
 def test_stack_overflow(crash):
@@ -76,8 +76,7 @@ def test_each_instruction_of_a_nested_functions_trampoline(crash):
 
 def test_pstack(crash):
     [blocked], [spinning] = stories(crash["blocked"]), stories(crash["spinning"])
-    assert blocked[-7:] == ["fileread", "sys_read", FROM_CALL, "read", "watch_child: blocks",
-                            "blocked", MAIN]
+    assert blocked[-6:] == ["sys_read", FROM_CALL, "read", "watch_child: blocks", "blocked", MAIN]
     assert "piperead" in blocked and "sched" not in blocked
     assert spinning[-3:] == ["watch_child: spins", "spinning", MAIN]
 

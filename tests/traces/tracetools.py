@@ -31,9 +31,9 @@ def describe(line):
     """A frame becomes "function: the comment on its line". Other lines lose their addresses."""
     frame = FRAME.match(line)
     if frame and frame[4]:
-        comment = source(frame[4], frame[5]).partition("// ")[2]
         ours = frame[4].startswith(("course/", "tests/"))
-        return f"{frame[2]}: {comment}" if comment and ours else frame[2]
+        comment = ours and source(frame[4], frame[5]).partition("// ")[2]
+        return f"{frame[2]}: {comment}" if comment else frame[2]
     if match := re.fullmatch(r" +#\d+ (trampoline to \w+) at (.*):(\d+)", line):
         return f"{match[1]}: {source(match[2], match[3]).partition('// ')[2]}"
     return re.sub(r"0x[89f]\w{7}", "ADDRESS", re.sub(r"^ +(#\d+ )?", "", line))
