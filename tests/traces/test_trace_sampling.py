@@ -86,7 +86,7 @@ def test_same_as_gdb(tmp_path, stops):
     (tmp_path / "script").write_text(
         f"set logging file {tmp_path}/log\nset logging redirect on\nset logging enabled on\n"
         "set print entry-values no\nset print frame-arguments scalars\nset width 0\n"
-        "set backtrace limit 60\ndelete\nbreak sample_printed\n"
+        "set print frame-info location-and-address\ndelete\nbreak sample_printed\n"
         "commands\nsilent\necho STOP\\n\nbt\ncontinue\nend\ncontinue\n")
     wrapper = tmp_path / "gdb"
     gdb = shutil.which("gdb-multiarch") or "gdb"

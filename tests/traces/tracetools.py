@@ -52,7 +52,7 @@ def stories(text):
             number = int(frame[1]) if frame else -1 if number is None else number
             if not (frame and frame[2] in TRAP_PATH):
                 traces[-1].append(describe(line))
-        else:
+        if not (frame or quoted or line.startswith("  ")) or line.startswith("  (trace cut"):
             number = None
         previous = frame
     return traces
