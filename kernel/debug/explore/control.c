@@ -187,8 +187,7 @@ choose_among_several(struct actor *last, enum weight weight)
   struct actor *usual = usual_choice(last, can_go_on);
   struct actor *next = search->follows_plan ? plan_choice(last, &candidates, usual)
                                             : strategy_choice(last, can_go_on, &candidates, weight);
-  if(next != usual)
-    plan_record(last, next);
+  plan_record(last, next, next == usual);
   if(next != last && usual == last && can_go_on) {
     control.preemptions++;
     story_add(last, (struct event){ .deed = PREEMPTED });
@@ -240,7 +239,8 @@ place(struct actor *a)
     return a->armed;
   if(free & ~busy_timers)
     free &= ~busy_timers;
-  if(free & (free - 1) && mix(search->seed + (a->placings++ << 20) + (a->id << 10)) % 2)
+  if(free & (free - 1) &&
+     mix(mix(search->wanted.placement) + (a->placings++ << 20) + (a->id << 10)) % 2)
     free &= free - 1;
   return &cpus[__builtin_ctz(free)];
 }

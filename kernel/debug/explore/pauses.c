@@ -2,6 +2,7 @@
 #include "kernel/arch/lapic.h"
 #include "kernel/debug/explore/control.h"
 #include "kernel/debug/explore/story.h"
+#include "kernel/debug/explore/vcpu.h"
 #include "kernel/debug/explore/waits.h"
 #include "kernel/debug/explore/wrap.h"
 #include "kernel/scenario.h"
@@ -51,10 +52,15 @@ instrumented_wait_for_interrupt(void)
   if(a) {
     a->interruptible = true;
     waits_note_waiting(a);
+    waits_note_read(a, NULL);
     control_time_wanted();
     control_point(a, MAJOR);
     a->interruptible = false;
     control_leave(a);
+  }
+  if(a && a->in_handler && a->ready) {  // the next one comes on top of this one
+    a->ready = false;
+    vcpu_timer_interrupt();
   }
 }
 

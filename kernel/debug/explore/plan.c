@@ -20,17 +20,23 @@ plan_choice(struct actor *last, const struct candidates *among, struct actor *us
 }
 
 void
-plan_record(const struct actor *last, const struct actor *next)
+plan_record(const struct actor *last, const struct actor *next, bool is_usual)
 {
+  static uint32_t handed_by, handed_at;
   struct plan *plan = &search->taken;
-  if(plan->count < PLAN_MAX)
-    plan->departures[plan->count] = (struct departure){ last->id, next->id, last->points };
-  plan->count++;
+  if(!is_usual && plan->count++ < PLAN_MAX)
+    plan->departures[plan->count - 1] =
+        (struct departure){ last->id, next->id, last->points, handed_by, handed_at };
+  if(next != last) {
+    handed_by = last->id;
+    handed_at = last->points;
+  }
 }
 
 void
 plan_format(struct sink *out, const struct plan *plan)
 {
+  format(out, "%u,", plan->placement);
   for(const struct departure *d = plan->departures; d < plan->departures + plan->count; d++)
     format(out, "%u,%u,%u,", d->from, d->point, d->to);
 }
@@ -49,6 +55,7 @@ parse_number(const char **text)
 void
 plan_parse(struct plan *plan, const char *text)
 {
+  plan->placement = parse_number(&text);
   for(plan->count = 0; *text && plan->count < PLAN_MAX; plan->count++) {
     struct departure *d = &plan->departures[plan->count];
     d->from = parse_number(&text);

@@ -10,18 +10,20 @@
 struct departure {
   uint16_t from, to;  // actors' ids
   uint32_t point;
+  uint32_t handed_by, handed_at;  // the actor and point that began from's turn, for reduce.c
 };
 
 struct plan {
-  uint32_t count;  // past PLAN_MAX, the rest were not kept
+  uint32_t placement;  // decides which CPUs the tasks get
+  uint32_t count;      // past PLAN_MAX, the rest were not kept
   struct departure departures[PLAN_MAX];
 };
 
 // What search->wanted has to say at last's current point.
 struct actor *plan_choice(struct actor *last, const struct candidates *among, struct actor *usual);
 
-// Add to search->taken.
-void plan_record(const struct actor *last, const struct actor *next);
+// Note a choice, and add it to search->taken unless it is the usual one.
+void plan_record(const struct actor *last, const struct actor *next, bool is_usual);
 
 // The text form is a list of decimal numbers with commas between.
 void plan_format(struct sink *out, const struct plan *plan);

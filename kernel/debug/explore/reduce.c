@@ -5,7 +5,7 @@
 
 #include "lib/string.h"
 
-enum { BUDGET = 600000, COST_OF_RESET = 200, FEW = 24 };
+enum { BUDGET = 600000, COST_OF_RESET = 200, FEW = 24, PLACEMENTS = 6 };
 
 struct reduction {
   const struct outcome *failure;
@@ -18,6 +18,7 @@ static void
 copy_plan(struct plan *to, const struct plan *from)
 {
   to->count = from->count;
+  to->placement = from->placement;
   memcpy(to->departures, from->departures, from->count * sizeof(*from->departures));
 }
 
@@ -87,11 +88,17 @@ cut_a_pair(struct reduction *r)
   return false;
 }
 
-// Put a departure off until later, where its actor may block and make it no preemption.
+// A departure is no preemption if it comes before its actor's turn, or late enough for it to block.
 static bool
-delay_one(struct reduction *r)
+move_one(struct reduction *r)
 {
   for(uint32_t i = 0; i < r->best->count; i++) {
+    copy_plan(&search->wanted, r->best);
+    struct departure *d = &search->wanted.departures[i];
+    d->from = d->handed_by;
+    d->point = d->handed_at;
+    if(improves(r))
+      return true;
     for(uint32_t delay = 1; delay <= FEW; delay++) {
       copy_plan(&search->wanted, r->best);
       search->wanted.departures[i].point += delay;
@@ -110,13 +117,16 @@ reduce(const struct outcome *failure, struct plan *best)
   if(best->count <= PLAN_MAX)
     copy_plan(best, &search->taken);
 
-  search->wanted.count = 0;
-  improves(&r);
+  for(int i = 0; i < PLACEMENTS && best->count > 0; i++) {
+    search->wanted.count = 0;
+    search->wanted.placement += i;
+    improves(&r);
+  }
   if(best->count > PLAN_MAX)
     return false;
   for(uint32_t length = best->count / 2; length > 1; length /= 2)
     cut_runs(&r, length);
-  while(cut_runs(&r, 1) || (best->count <= FEW && (cut_a_pair(&r) || delay_one(&r))))
+  while(cut_runs(&r, 1) || (best->count <= FEW && (cut_a_pair(&r) || move_one(&r))))
     continue;
   return true;
 }

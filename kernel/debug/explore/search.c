@@ -73,6 +73,7 @@ run_silently(uint32_t step_limit)
   search->silent = true;
   search->step_limit = step_limit;
   search->taken.count = search->outcome.signature = 0;
+  search->taken.placement = search->wanted.placement;
   vcpu_run_all();
   search->silent = false;
   return search->outcome;
@@ -93,6 +94,7 @@ choose_by_seed(uint32_t seed)
   search->seed = seed;
   search->follows_plan = seed == 0;
   search->wanted.count = 0;
+  search->wanted.placement = seed;
   strategy_start(seed, &search->plain);
 }
 
