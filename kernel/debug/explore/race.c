@@ -14,6 +14,7 @@ struct access {
   uint16_t actor;
   uint8_t bytes;  // a bit for each in the word
   uint8_t how;
+  bool locked;  // a small access, under a lock
   int cpu;                   // that it ran on with interrupts off, or ANY_CPU
   struct witness witness[];  // only in a replay
 };
@@ -41,6 +42,13 @@ static bool
 conflict(const struct access *old, const struct access *new)
 {
   return old->actor != new->actor && old->bytes &new->bytes && (old->how | new->how) & WRITE;
+}
+
+// A glance, by an atomic load, at a word that is changed only under a lock.
+static bool
+is_glance(const struct access *read, const struct access *write)
+{
+  return read->how & MARKED && !(read->how & WRITE) && write->locked;
 }
 
 // A volatile is taken for a flag, which orders accesses as an atomic does. But `v++` is still a
@@ -105,7 +113,7 @@ check_word(struct actor *a, uintptr_t address, const struct access *new)
     return;
 
   for(struct access **link = &cell->accesses, *old; (old = *link);) {
-    if(conflict(old, new)) {
+    if(conflict(old, new) && !is_glance(old, new) && !is_glance(new, old)) {
       bool ordered = clock_is_after(a, old->actor, old->epoch);
       // A CPU does one thing at a time with interrupts off. That counts as an order only where
       // the two touch the same data, or every spinlock would order every other on its CPU.
@@ -138,6 +146,7 @@ race_check(struct actor *a, uintptr_t address, size_t size, int how)
   struct access access = {
     .epoch = clock_epoch(a), .step = control.steps, .actor = a->id, .how = how
   };
+  access.locked = a->ngrips > 0 && size <= WORD;
   access.cpu = a->interruptible ? ANY_CPU : search->one_cpu ? 0 : cpuid();
   for(uintptr_t at = address, end = address + size, stop; at < end; at = stop) {
     stop = MIN(end, ROUND_DOWN(at, WORD) + WORD);

@@ -2,6 +2,7 @@
 // Each check has to hold in every schedule.
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
