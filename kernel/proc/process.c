@@ -38,7 +38,8 @@ int
 fork(void)
 {
   struct proc *parent = myproc();
-  if(ntasks == NPROC)  // allocproc decides, but a fork bomb should not copy its memory first
+  // allocproc decides, but a fork bomb should not copy its memory first.
+  if(__atomic_load_n(&ntasks, __ATOMIC_RELAXED) == NPROC)
     return -EAGAIN;
   pde_t *pgdir = copyuvm(parent->pgdir, parent->sz);
   if(!pgdir)
