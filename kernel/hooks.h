@@ -19,8 +19,8 @@ NORETURN void hook_double_fault(void);       // runs as a hardware task of its o
 void hook_user_fault(struct trapframe *tf);  // the process is about to die of it
 void hook_nmi(struct trapframe *tf);
 void hook_timer(struct trapframe *tf);  // on every CPU
-void hook_tick(void);    // on the first CPU
-bool hook_key(int key);  // true if it was meant for the debugger
+void hook_tick(void);                   // on the first CPU
+bool hook_key(int key);                 // true if it was meant for the debugger
 
 // Memory
 void hook_page_allocated(void *page);

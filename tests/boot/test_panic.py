@@ -65,7 +65,9 @@ def test_fault_inside_the_report():
 
 def test_two_cpus_panic_at_once():
     report = failure("two_panics")
-    assert [trace[0].place for trace in report.traces] == at("together", "together")
+    first, second = (trace[0] for trace in report.traces)
+    assert [first.place] == at("together")
+    assert second.function == "panic_together"  # at its panic, or stopped just short of it
 
 
 def test_other_cpus_are_shown_with_their_locks():

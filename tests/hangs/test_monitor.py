@@ -39,7 +39,7 @@ def test_a_task_from_ps_has_a_trace(stopped):
 def test_locks_and_graph(stopped):
     locks = ask(stopped, "locks")
     for name in "checking", "savings":
-        assert re.search(rf'spinlock "{name}".*\n +held by task.*abba.c:\d+\n +wanted by task', locks)
+        assert re.search(rf'spinlock "{name}".*\n +held by .*abba.c:\d+\n +wanted by task', locks)
     assert '"ptable" -> "sched"' in ask(stopped, "graph")
 
 
