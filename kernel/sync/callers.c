@@ -5,21 +5,21 @@
 #include "kernel/mm/kvm.h"
 
 void
-getcallerpcs(void *start, uint32_t pcs[NCALLERS])
+getcallerpcs(void *frame, uint32_t pcs[NCALLERS])
 {
 #if FRAME_POINTERS
-  const struct frame *frame = start, *previous = NULL;
+  const struct frame *at = frame, *previous = NULL;
   int n = 0;
   // A caller's frame lies above its callee's, so the walk cannot loop.
-  while(n < NCALLERS && frame > previous && kvm_readable((uintptr_t)frame) &&
-        kvm_readable((uintptr_t)(frame + 1) - 1)) {
-    pcs[n++] = frame->return_address;
-    previous = frame;
-    frame = frame->caller;
+  while(n < NCALLERS && at > previous && kvm_readable((uintptr_t)at) &&
+        kvm_readable((uintptr_t)(at + 1) - 1)) {
+    pcs[n++] = at->return_address;
+    previous = at;
+    at = at->caller;
   }
   while(n < NCALLERS)
     pcs[n++] = 0;
 #else
-  hook_unwind_callers(start, pcs);
+  hook_unwind_callers(frame, pcs);
 #endif
 }

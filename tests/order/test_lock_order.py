@@ -109,12 +109,19 @@ def test_sizes():
     assert len({report.summary for report in repeats.reports}) == 100 and len(hints(repeats)) == 1
 
 
-def test_promised_sizes_fit():
+def test_promised_sizes_fit_in_2_mib():
     result = scenario("promised_sizes", folder=GUEST, cpus=1)
     nodes, edges = map(int, re.search(r"(\d+) nodes, (\d+) edges", result.text).groups())
     assert nodes >= 10000 and edges >= 30000 and not hints(result)
     assert names(result.reports[0]) == "rung rung"
     assert int(re.search(r"(\d+) nodes left", result.text)[1]) < 10
+
+    objects = (make("build/kernel.elf", GUEST).parent / "obj/kernel/debug/order").glob("*.o")
+    sizes = subprocess.run(["llvm-size", "--totals", *objects], capture_output=True, text=True)
+    _, data, bss = map(int, sizes.stdout.splitlines()[-1].split()[:3])
+    total = data + bss + int(re.search(r"(\d+) bytes of lists", result.text)[1])
+    print(total, "bytes of tables")
+    assert 1 << 20 < total < 2 << 20
 
 
 def test_full_tables_say_so_once_and_go_on():
@@ -122,14 +129,6 @@ def test_full_tables_say_so_once_and_go_on():
     assert [re.search("checker's (.*) is full", hint)[1] for hint in hints(result)] == [
         "table of locks", "table of edges", "list of held locks"]
     assert [names(report) for report in result.reports] == ["a b", "c d"]
-
-
-def test_tables_take_under_2_mib():
-    objects = (make("build/kernel.elf").parent / "obj/kernel/debug/order").glob("*.o")
-    sizes = subprocess.run(["llvm-size", "--totals", *objects], capture_output=True, text=True)
-    _, data, bss = map(int, sizes.stdout.splitlines()[-1].split()[:3])
-    lists_and_caches = 528 * (12 + 40 * 12) + 8 * 512 * 12  # in struct proc and struct cpu
-    assert 1 << 20 < data + bss + lists_and_caches < 2 << 20
 
 
 def oracle(name, first, count):

@@ -14,7 +14,7 @@ struct cycle {
 
 // Call order_cycle_found for cycles through this new edge, shortest first. A cycle counts only if
 // it has a pair of nodes that none before it had.
-void cycles_through(edge_id edge);
+void cycles_through(edge_id id);
 
 // The kernel and the host tests each have their own of these. A lock on a stack can go away with
 // no word, so each is asked about before its cycle counts.

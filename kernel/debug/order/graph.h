@@ -59,7 +59,7 @@ node_is_class(node_id node)
 node_id graph_lock_node(struct lock *lock);
 node_id graph_class_node(struct lock_class *class);
 
-void graph_remove_node(node_id node);
+void graph_remove_node(node_id id);
 
 // Remove the nodes of the locks in this range, which lies within one page.
 void graph_remove_range(uintptr_t start, uintptr_t end);
@@ -69,7 +69,7 @@ edge_id graph_find(node_id from, node_id to, edge_id after);
 
 // Store a copy, which takes over the references to its lists.
 edge_id graph_add_edge(const struct edge *edge);
-void graph_remove_edge(edge_id edge);
+void graph_remove_edge(edge_id id);
 
 // Traces, as lists. A trace that there is no room for comes back empty.
 list_id callers_intern(const uint32_t pcs[NCALLERS]);

@@ -93,15 +93,15 @@ lock_adopt(struct lock *lock)
 }
 
 void
-lock_forget(void *any)
+lock_forget(void *lock)
 {
-  struct lock *lock = any;
-  if(!LOCKCHECK || lock->magic != LOCK_MAGIC)
+  struct lock *header = lock;
+  if(!LOCKCHECK || header->magic != LOCK_MAGIC)
     return;  // it has no history
-  if(lock->self != lock)
-    lock_adopt(lock);
+  if(header->self != header)
+    lock_adopt(header);
   acquire_guard(&order_lock);
-  order_forget(lock);
+  order_forget(header);
   struct holder holder = this_holder();
   order_invalidate(holder.sleeping);
   order_invalidate(holder.spinning);

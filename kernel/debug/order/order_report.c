@@ -16,13 +16,13 @@ enum { IN_FULL = 3, AT_ALL = 100, MISTAKES = 256 };
 // A report of two locks fits a screen. In a long one, an edge like the one before takes a line.
 enum { SCREEN_LINES = 40, LINES_BESIDE_TRACES = 10, LONG_CYCLE = 8 };
 
-static const struct cycle *cycle;
+static const struct cycle *told;
 static int repeats;  // how many cycles before it were made by the same lines
 
 static const struct edge *
 edge_at(int i)
 {
-  return &order_edges[cycle->edge[i]];
+  return &order_edges[told->edge[i]];
 }
 
 static const struct node *
@@ -46,9 +46,9 @@ lock_at(int i)
 static struct label
 name_at(int i)
 {
-  i %= cycle->length;
+  i %= told->length;
   if(!of_classes())
-    return lock_name(lock_at(i), shares_name(lock_at, cycle->length, i));
+    return lock_name(lock_at(i), shares_name(lock_at, told->length, i));
   const struct lock_class *class = node_at(i)->class;
   struct label label;
   format_string(label.text, sizeof(label.text), "%s (%s:%d)",
@@ -60,13 +60,13 @@ name_at(int i)
 static const char *
 kind_at(int i)
 {
-  return of_classes() ? "a lock of class" : lock_kind_name(lock_at(i % cycle->length));
+  return of_classes() ? "a lock of class" : lock_kind_name(lock_at(i % told->length));
 }
 
 static const char *
 mode_at(int i, unsigned mode)
 {
-  return hold_mode_text(of_classes() ? NULL : lock_at(i % cycle->length), mode);
+  return hold_mode_text(of_classes() ? NULL : lock_at(i % told->length), mode);
 }
 
 static void
@@ -75,17 +75,17 @@ cycle_to_json(struct json *json)
   json_open_object(json, "cycle");
   json_bool(json, "classes", of_classes());
   json_open_array(json, "nodes");
-  for(int i = 0; i < cycle->length; i++)
+  for(int i = 0; i < told->length; i++)
     json_cycle_node(json, name_at(i).text,
                     of_classes() ? node_at(i)->class->name : lock_at(i)->name,
                     of_classes() ? "class" : kind_at(i));
   json_close(json);
   json_open_array(json, "edges");
-  for(int i = 0; i < cycle->length; i++) {
+  for(int i = 0; i < told->length; i++) {
     uint32_t held_at[NCALLERS], wanted_at[NCALLERS];
     callers_read(edge_at(i)->from_callers, held_at);
     callers_read(edge_at(i)->to_callers, wanted_at);
-    json_open_cycle_edge(json, i, cycle->length, held_at, wanted_at);
+    json_open_cycle_edge(json, i, told->length, held_at, wanted_at);
     json_close(json);
   }
   json_close(json);
@@ -108,15 +108,15 @@ count_lines(struct sink *sink, const char *text, size_t length)
 static int
 frames_that_fit(void)
 {
-  for(int frames = 0; cycle->length <= 2; frames = frames ? frames - 1 : 2 * NCALLERS) {
+  for(int frames = 0; told->length <= 2; frames = frames ? frames - 1 : 2 * NCALLERS) {
     struct line_counter counter = { .sink = { count_lines } };
     struct trace_output out = { .text = &counter.sink, .max_frames = frames };
-    for(int i = 0; i < cycle->length + cycle->writers; i++) {
+    for(int i = 0; i < told->length + told->writers; i++) {
       uint32_t pcs[NCALLERS];
       callers_read(edge_at(i)->to_callers, pcs);
       trace_callers(&out, pcs);
       callers_read(edge_at(i)->from_callers, pcs);
-      if(i < cycle->length)
+      if(i < told->length)
         trace_callers(&out, pcs);
       else
         counter.lines += 2;  // a writer's heading
@@ -142,7 +142,7 @@ static void
 show_edge(int i, int max_frames)
 {
   const struct edge *e = edge_at(i);
-  if(cycle->length > LONG_CYCLE && i > 0 && e->to_callers == edge_at(i - 1)->to_callers &&
+  if(told->length > LONG_CYCLE && i > 0 && e->to_callers == edge_at(i - 1)->to_callers &&
      e->from_callers == edge_at(i - 1)->from_callers) {
     report_continue("the same lines took %s and then %s", name_at(i).text, name_at(i + 1).text);
     return;
@@ -168,7 +168,7 @@ show_writer(const struct edge *e, int max_frames)
 static void
 describe(void *unused UNUSED)
 {
-  report_begin(REPORT_LOCK_ORDER, "%s", cycle_summary(name_at, cycle->length));
+  report_begin(REPORT_LOCK_ORDER, "%s", cycle_summary(name_at, told->length));
   cycle_to_json(report_json());
   if(repeats >= IN_FULL) {
     report_advice("The same lines made the cycles of %d earlier reports, and the first has the "
@@ -176,10 +176,10 @@ describe(void *unused UNUSED)
                   repeats);
   } else {
     int max_frames = frames_that_fit();
-    for(int i = 0; i < cycle->length; i++)
+    for(int i = 0; i < told->length; i++)
       show_edge(i, max_frames);
-    for(int i = 0; i < cycle->writers; i++)
-      show_writer(edge_at(cycle->length + i), max_frames);
+    for(int i = 0; i < told->writers; i++)
+      show_writer(edge_at(told->length + i), max_frames);
     report_advice("%s", of_classes() ? "No single locks have closed this cycle yet; "
                                        "lockcheck=strict reports it all the same."
                                      : "Nothing hung, but tasks that get here at once will "
@@ -193,14 +193,14 @@ describe_hint(void *unused UNUSED)
 {
   uint32_t pcs[NCALLERS];
   struct dwarf_place site = { 0 };
-  callers_read(edge_at(cycle->length - 1)->to_callers, pcs);
+  callers_read(edge_at(told->length - 1)->to_callers, pcs);
   callers_site(pcs, &site);
   struct label path;
   struct string_sink out = string_sink(path.text, sizeof(path.text));
   dwarf_format_path(&out.sink, &site.path);
   hint("lock classes form a cycle, though no single locks do yet: %s, closed at %s:%u "
        "(lockcheck=strict shows the traces)",
-       cycle_summary(name_at, cycle->length), path.text, site.line);
+       cycle_summary(name_at, told->length), path.text, site.line);
 }
 
 // A mistake is the set of traces along a cycle, whatever its length and wherever it starts.
@@ -213,7 +213,7 @@ count_repeat(void)
   } mistakes[MISTAKES];
 
   uint32_t lowest = UINT32_MAX, highest = 0;
-  for(int i = 0; i < cycle->length; i++) {
+  for(int i = 0; i < told->length; i++) {
     uint32_t traces = 0, pcs[NCALLERS];
     for(int side = 0; side < 2; side++) {
       callers_read(side ? edge_at(i)->to_callers : edge_at(i)->from_callers, pcs);
@@ -231,9 +231,9 @@ count_repeat(void)
 }
 
 void
-order_cycle_found(const struct cycle *found)
+order_cycle_found(const struct cycle *cycle)
 {
-  cycle = found;
+  told = cycle;
   repeats = count_repeat();
   if(of_classes() && !bootarg_is("lockcheck", "strict")) {
     if(repeats == 0)
