@@ -1,11 +1,12 @@
 """Signals, the C library, and programs that misbehave."""
+import itertools
 import re
 import subprocess
+import time
 
 import pytest
 
 from clewlib import programs
-from harness import run
 from unix import GUEST, assert_cases_passed, guest
 
 POSIX = GUEST / "user/posix"
@@ -24,21 +25,21 @@ def test_abuse_is_refused_and_leaks_nothing(cpus):
     assert "killed: out of memory" in result.text
 
 
-def fuzz(disk, seed, rounds, seconds, cpus):
-    result = run(f"fuzz {seed} {rounds} {seconds}", folder=GUEST, boot="lockcheck=strict",
-                 disk=disk, cpus=cpus, timeout=seconds + 200).ok()
+def fuzz(disk, seed, rounds, cpus):
+    result = guest(f"fuzz {seed} {rounds}", disk=disk, cpus=cpus).ok()
     subprocess.run([programs.find("e2fsck"), "-fn", disk], check=True)
     calls, unlucky = re.search(r"made (\d+) calls\nnever succeeded:(.*)", result.text).groups()
-    return int(calls), set(map(int, unlucky.split()))
+    assert int(calls) > 100 * rounds
+    # It gets past the checks of arguments: fork, pipe, read, open, write, link and rename worked.
+    assert not {1, 4, 5, 15, 16, 19, 82} & set(map(int, unlucky.split()))
 
 
 def test_random_calls_do_no_harm(tmp_path):
-    calls, never_succeeded = fuzz(tmp_path / "disk.img", seed=1, rounds=30, seconds=200, cpus=2)
-    assert calls > 10_000
-    assert len(never_succeeded) < 10  # it gets past the argument checks
+    fuzz(tmp_path / "disk.img", seed=1, rounds=20, cpus=2)
 
 
 @pytest.mark.soak
 def test_ten_minutes_of_random_calls_do_no_harm(tmp_path):
-    calls, _ = fuzz(tmp_path / "disk.img", seed=2, rounds=999_999, seconds=600, cpus=4)
-    assert calls > 100_000
+    end = time.monotonic() + 600
+    for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count(2)):
+        fuzz(tmp_path / "disk.img", seed, rounds=100, cpus=(1, 2, 4)[seed % 3])

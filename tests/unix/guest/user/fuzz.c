@@ -1,4 +1,4 @@
-// fuzz SEED ROUNDS SECONDS: workers make random system calls, until either limit is reached.
+// fuzz SEED ROUNDS: workers make random system calls.
 // Each worker's calls follow from the seed. How they interleave does not.
 #include "user/lib/utility.h"
 
@@ -9,11 +9,11 @@ enum { WORKERS = 4, CALLS = 400, PATIENCE = 50, PAGE = 4096 };
 #define TALLY "/tally"
 
 // The arguments that each call wants: f a descriptor, p a path, b a buffer, n a length,
-// o open's flags, k a pid, s a signal, v an argv, i any small number.
+// o open's flags, k a pid, s a signal, x a program, v an argv, i any small number.
 static const char *const shapes[NSYSCALL] = {
   [SYS_fork] = "",         [SYS_wait] = "",
   [SYS_pipe] = "b",        [SYS_read] = "fbn",
-  [SYS_kill] = "k",        [SYS_exec] = "pv",
+  [SYS_kill] = "k",        [SYS_exec] = "xv",
   [SYS_fstat] = "fb",      [SYS_chdir] = "p",
   [SYS_dup] = "f",         [SYS_getpid] = "",
   [SYS_sbrk] = "n",        [SYS_sleep] = "i",
@@ -22,7 +22,7 @@ static const char *const shapes[NSYSCALL] = {
   [SYS_unlink] = "p",      [SYS_link] = "pp",
   [SYS_mkdir] = "p",       [SYS_close] = "f",
   [SYS_lasterror] = "",    [SYS_waitpid] = "kbi",
-  [SYS_execv] = "pv",      [SYS_getppid] = "",
+  [SYS_execv] = "xv",      [SYS_getppid] = "",
   [SYS_setpgid] = "kk",    [SYS_getpgid] = "k",
   [SYS_proclist] = "bi",   [SYS_sysinfo] = "b",
   [SYS_bootarg] = "pbn",   [SYS_sigsend] = "ks",
@@ -110,6 +110,8 @@ argument(char shape)
     return below(8);
   case 'p':
     return path();
+  case 'x':
+    return below(50) ? path() : (uint32_t) "/true";
   case 'b':
     return (uint32_t)arena + below(2) * below(2 * PAGE);
   case 'n':
@@ -147,13 +149,22 @@ wake_up(int number)
 {
 }
 
+// Random handlers and masks would soon end a worker, or leave it waiting out of reach.
+static void
+tame_signals(void)
+{
+  for(int number = 1; number < NSIG; number++)
+    signal(number, number == SIGSEGV || number == SIGILL || number == SIGFPE ? SIG_DFL : wake_up);
+  sigprocmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
+}
+
 static NORETURN void
 work(void)
 {
   setpgid(0, 0);
-  signal(SIGALRM, wake_up);
+  tame_signals();
   chdir(below(2) ? "/tmp" : "/mnt");
-  for(int fd = 0; fd < 3; fd++)
+  for(int fd = 0; fd <= 3; fd++)  // the console, and the supervisor's tally
     close(fd);
   arena = sbrk(20 * PAGE);
   read(open("/true", O_RDONLY), arena, 3 * PAGE);  // so that some files are nearly programs
@@ -171,6 +182,8 @@ work(void)
       left = MIN(left, 15);
       tally.calls = 0;
     }
+    if((number == SYS_sigaction || number == SYS_sigprocmask) && below(20))
+      tame_signals();
     tally.calls++;
     tally.succeeded[number] |= result != -1;
   }
@@ -230,10 +243,10 @@ play_round(uint32_t seed, struct tally *total)
 int
 main(int argc, char *argv[])
 {
-  int seed = atoi(argv[1]), rounds = atoi(argv[2]), end = uptime() + atoi(argv[3]) * 100;
+  int seed = atoi(argv[1]), rounds = atoi(argv[2]);
   static struct tally total;
   supervisor = getpid();
-  for(int round = 0; round < rounds && uptime() < end; round++)
+  for(int round = 0; round < rounds; round++)
     play_round(seed * 1000000 + round, &total);
   clear("/tmp");
   clear("/mnt");
