@@ -6,10 +6,14 @@ USER_LDFLAGS := $(TARGET_LDFLAGS) -T user/lib/user.ld --gc-sections -z stack-siz
 
 # Others' programs may be written for xv6, which asks for fewer warnings.
 WITH_CFLAGS := $(filter-out -Wextra -Werror,$(USER_CFLAGS)) -iquote user/xv6 -iquote with/user \
-  -fhosted -fno-builtin -include user/lib/freestanding.h -fcommon -Wno-main -Wno-infinite-recursion $(if $(filter gcc,$(TOOLCHAIN)),-fkeep-static-functions)
+  -fhosted -fno-builtin -include user/lib/freestanding.h -fcommon -Wno-main \
+  -Wno-infinite-recursion $(if $(filter gcc,$(TOOLCHAIN)),-fkeep-static-functions)
 
 # $(call sources_of,FOLDER,NAME)
 sources_of = $(wildcard $1/$2.[cS]) $(call files,$1/$2,*.[cS])
+# $(call need_objects,FOLDER,NAMES): make each program depend on its own objects.
+need_objects = $(foreach name,$2,\
+  $(eval build/user/$(name): $(call objects,$(call sources_of,$1,$(name)))))
 programs_in = $(sort $(foreach path,$(call files,$1,*.[cS]),\
   $(firstword $(subst /, ,$(patsubst $1/%,%,$(basename $(path)))))))
 
@@ -40,7 +44,7 @@ build/obj/user/libc.a: $(call objects,$(call files,user/lib,*.[cS])) build/obj/u
 embed_source = tools/embed-source build/obj/user/$(@F).source $1/$(@F).[cS] $1/$(@F) $2 && \
   $(OBJCOPY) --add-section .source=build/obj/user/$(@F).source $@
 
-$(foreach name,$(OUR_NAMES),$(eval build/user/$(name): $(call objects,$(call sources_of,user,$(name)))))
+$(call need_objects,user,$(OUR_NAMES))
 $(OUR_NAMES:%=build/user/%): $(USER_LIBRARIES) user/lib/user.ld
 	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBRARIES) && \
 	  $(call embed_source,user)
@@ -62,9 +66,10 @@ build/obj/with/calls.o: build/obj/with/calls.S build/obj/user.flags
 # The first definition of a name wins: the program's own, then a lab's call, then xv6's if the
 # program includes a "user.h", and then the C library's.
 XV6_OBJECTS := $(call objects,$(call files,user/xv6,*.[cS]))
-$(foreach name,$(WITH_NAMES),$(eval build/user/$(name): $(call objects,$(call sources_of,with/user,$(name)))))
+$(call need_objects,with/user,$(WITH_NAMES))
 own_objects = $(filter build/obj/with/user/%,$^)
-$(WITH_NAMES:%=build/user/%): build/obj/with/calls.o $(XV6_OBJECTS) $(USER_LIBRARIES) user/lib/user.ld
+$(WITH_NAMES:%=build/user/%): build/obj/with/calls.o $(XV6_OBJECTS) $(USER_LIBRARIES) \
+  user/lib/user.ld
 	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) --allow-multiple-definition -o $@ \
 	  $(own_objects) build/obj/with/calls.o \
 	  $$(grep -q '/user\.h' $(own_objects:.o=.d) && echo $(XV6_OBJECTS)) $(USER_LIBRARIES) && \

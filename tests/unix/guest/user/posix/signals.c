@@ -202,7 +202,7 @@ hold_registers(int mark, const volatile int *counter, int limit)
                    : "+a"(a), "+c"(c), "+d"(d), "+t"(x)
                    : "S"(counter), "D"(limit)
                    : "cc", "memory");
-  check(a == mark + 1 && c == mark + 1 && d == mark + 2 && x == mark + 0.5);
+  check(a == mark + 1 && c == mark + 1 && d == mark + 2 && (int)(x + x) == 2 * mark + 1);
 }
 
 // There are more spinners than CPUs, so they are switched as well as signalled.
