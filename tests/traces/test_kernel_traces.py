@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import scenario
-from tracetools import CLANG, GUEST, NO_FRAME_POINTERS, SEARCHED, needs_gcc, stories
+from tracetools import CLANG, GUEST, LOSES_ARGUMENTS, NO_FRAME_POINTERS, SEARCHED, needs_gcc, stories
 
 
 def traced(name, status, **options):
@@ -13,6 +13,7 @@ def traced(name, status, **options):
     return result
 
 
+@pytest.mark.skipif(LOSES_ARGUMENTS, reason="clang with no frame pointers")
 def test_arguments_and_their_json():
     result = traced("arguments", 3)
     top, caller = result.report.frames

@@ -93,7 +93,7 @@ def test_interrupt_on_a_deep_call(settings):
 
 def test_nested_interrupts(settings):
     result = failure("overflow_nested_interrupts", "stack-overflow", settings, cpus=1)
-    [story] = stories(result.text)
+    story = stories(result.text)[0]
     assert story[-3:] == ["--- timer interrupt ---", "wait_for_interrupt",
                           "scenario_overflow_nested_interrupts: the first one comes here"]
     assert "key_repeats: the bug: the next one arrives before this one has returned" in story

@@ -31,7 +31,7 @@ def kernel_frames(result):
         frames, interrupted = [], True
         for line in text.split(" in user program ")[0].splitlines():
             if match := FRAME.match(line):
-                frames.append((match[2], arguments(match[3]), match[5], interrupted))
+                frames.append((match[2], arguments(match[3]), match[5] or "0", interrupted))
             interrupted = line.startswith("  --- ")
         yield frames
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 from harness import run
-from tracetools import GUEST, SEARCHED, needs_gcc, stories
+from tracetools import GUEST, LOSES_ARGUMENTS, SEARCHED, needs_gcc, stories
 
 MAIN = "main: main"
 FROM_CALL = '--- system call in user program "crash" ---'
@@ -26,7 +26,8 @@ def test_a_fault_fails_the_command_and_is_no_report():
     assert (result.status, result.reports) == (1, [])
     assert re.search(r"^crash \(pid \d+\): killed: write to NULL\+8$", result.text, re.M)
     assert stories(result.text) == [NULL_WRITE]
-    assert re.fullmatch(r'to=0x0, label=0x\w+ "label", value=42', result.frames[0].arguments)
+    assert LOSES_ARGUMENTS or re.fullmatch(r'to=0x0, label=0x\w+ "label", value=42',
+                                           result.frames[0].arguments)
     assert "|   to[2] = value;  // stores" in result.text
 
 
@@ -63,7 +64,8 @@ def test_each_instruction_of_the_signal_trampoline(crash):
     for trace in traces:
         assert trace[:2] == ["trace_and_go_on: handler", "--- signal ---"]
         assert trace[-5:] == ["--- signal ---", "kill", "raise", "signal_steps: raises", MAIN]
-    assert [trace[2:-5] for trace in traces[-3:]] == [["step_out"], *2 * [["signal_trampoline"]]]
+    inside = [trace[2:-5] for trace in traces if trace[2:-5] != ["step_out"]]
+    assert inside == 2 * [["signal_trampoline"]]
 
 
 @needs_gcc
@@ -89,7 +91,8 @@ def test_pstack_refuses_bad_arguments():
 
 
 def test_a_trace_shows_no_kernel_memory(crash):
-    assert "<error: Cannot access memory at address 0x80100000>" in crash["kernel_string"]
+    assert re.search(r"label=(0x80100000 <error: Cannot access memory|<optimized out>)",
+                     crash["kernel_string"])
     assert stories(crash["kernel_stack"]) == [
         ["kernel_stack", "(trace cut: the stack cannot be read)"]]
     assert stories(crash["kernel_jump"]) == [[

@@ -21,6 +21,8 @@ def is_clang(settings=None):
 
 
 needs_gcc = pytest.mark.skipif(is_clang(), reason="clang has no nested functions")
+# Its locations are then offsets from %esp, which the decoder cannot trust.
+LOSES_ARGUMENTS = is_clang() and os.environ.get("FRAME_POINTERS") == "0"
 
 
 def source(frame_path, line):

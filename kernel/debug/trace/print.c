@@ -129,6 +129,8 @@ print_place(struct printer *p, const struct step *step, const struct dwarf_place
     format(text, " (generated code at %#x)\n", step->pc);
   else if(step->kind == STEP_WILD)
     format(text, " (address 0x%x is in no known code)\n", step->pc);
+  else if(place->path.name)
+    format(text, ", where address 0x%x belongs to no line\n", step->pc);
   else
     format(text, " (no source line for address 0x%x)\n", step->pc);
   if(p->out.json)

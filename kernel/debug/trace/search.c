@@ -1,14 +1,14 @@
 // search.c: searching a stack for callers, past a smashed frame or code with no unwind data.
 //
 // A stack is littered with the return addresses of calls that ended long ago. A word counts as a
-// live one only if the unwind rules lead from it to the start of the thread, or PROOF_LINKS
-// frames up, and each call on the way can have called the function below it.
+// live one only if the unwind rules lead from it to the start of the thread, or through PROOF_LINKS
+// different calls, and each call on the way can have called the function below it.
 #include "kernel/debug/trace/search.h"
 
 #include "lib/dwarf/frames.h"
 #include "lib/string.h"
 
-enum { SEARCH_BYTES = 65536, PROOF_LINKS = 8, RIVAL_BYTES = 64 };
+enum { SEARCH_BYTES = 65536, PROOF_LINKS = 32, RIVAL_BYTES = 64 };
 enum { CALL_DIRECT = 0xe8, CALL_DIRECT_SIZE = 5, CALL_INDIRECT = 0xff, LONGEST_CALL = 7 };
 
 // The length of `call *OPERAND`, or 0 if code is something else.
@@ -120,29 +120,57 @@ has_rival(struct space *space, uint32_t esp, uint32_t cfa)
   return false;
 }
 
-// After a rival, *resume is the first slot that is above the doubt. resume may be NULL.
+// Can the frame that regs are now in have called the function that holds callee_pc?
 static bool
-is_live(struct space *space, struct dwarf_regs regs, uint32_t *resume)
+is_sound_link(struct space *space, const struct dwarf_regs *regs, uint32_t callee_pc)
 {
-  for(int link = 0; link < PROOF_LINKS; link++) {
-    uint32_t pc = dwarf_frame_pc(&regs), esp = regs.value[DW_ESP], cfa, target;
+  struct unwind_rule rule;
+  uint32_t target;
+  if(unwind_find_rule(&space->image->unwind, dwarf_frame_pc(regs), &rule) != UNWIND_OK)
+    return false;
+  if(space->process && rule.signal_frame)
+    return true;  // the kernel enters a signal handler with no call
+  return follows_a_call(space, regs->value[DW_EIP], &target) &&
+         can_have_called(space, target, function_start(space->image, callee_pc));
+}
+
+struct link {
+  uint32_t pc, return_address;
+};
+
+static bool
+is_among(const struct link *links, int count, struct link link)
+{
+  for(int i = 0; i < count; i++)
+    if(links[i].pc == link.pc && links[i].return_address == link.return_address)
+      return true;
+  return false;
+}
+
+// *doubted is the CFA of a frame that was seen to have rival return addresses, or 0. doubted is
+// NULL if there is other evidence for this one. A dead recursion can be long and consistent, so
+// a link that comes again adds nothing to the proof.
+static bool
+is_live(struct space *space, struct dwarf_regs regs, uint32_t *doubted)
+{
+  struct link links[PROOF_LINKS];
+  for(int count = 0; count < PROOF_LINKS;) {
+    uint32_t pc = dwarf_frame_pc(&regs), esp = regs.value[DW_ESP], cfa;
     enum unwind_status status = unwind_step(&space->image->unwind, &space->memory, &regs, &cfa);
     if(status != UNWIND_OK || space_out_of_time(space))
       return status == UNWIND_END;
     if(regs.interrupted || regs.value[DW_EIP] == END_OF_USER_STACK)
       return true;
-    struct unwind_rule rule;
-    if(unwind_find_rule(&space->image->unwind, dwarf_frame_pc(&regs), &rule) != UNWIND_OK)
+    struct link link = { pc, regs.value[DW_EIP] };
+    if(is_among(links, count, link))
+      continue;
+    if(!is_sound_link(space, &regs, pc) || (doubted && count == 0 && cfa == *doubted))
       return false;
-    // The kernel enters a signal handler with no call.
-    if(!(space->process && rule.signal_frame) &&
-       (!follows_a_call(space, regs.value[DW_EIP], &target) ||
-        !can_have_called(space, target, function_start(space->image, pc))))
-      return false;
-    if(resume && has_rival(space, esp, cfa)) {
-      *resume = cfa - 4;
+    if(doubted && has_rival(space, esp, cfa)) {
+      *doubted = cfa;
       return false;
     }
+    links[count++] = link;
   }
   return true;
 }
@@ -162,17 +190,16 @@ is_live_with_same_ebp(struct space *space, struct dwarf_regs *caller, const stru
 bool
 search_for_caller(struct space *space, struct dwarf_regs *regs, uint32_t function, uint32_t *callee)
 {
-  uint32_t esp = regs->value[DW_ESP], word;
-  for(uint32_t slot = esp, next; slot - esp < SEARCH_BYTES; slot = next) {
+  uint32_t esp = regs->value[DW_ESP], word, doubted = 0;
+  for(uint32_t slot = esp; slot - esp < SEARCH_BYTES; slot += 4) {
     struct dwarf_regs caller;
-    next = slot + 4;
     if(!space_word(space, slot, &word) || space_out_of_time(space))
       return false;
     if(!frame_at_slot(space, slot, &caller, callee))
       continue;
     bool may_be_ours = function && can_have_called(space, *callee, function);
     if((may_be_ours && is_live_with_same_ebp(space, &caller, regs)) ||
-       is_live(space, caller, may_be_ours && *callee ? NULL : &next)) {
+       is_live(space, caller, may_be_ours && *callee ? NULL : &doubted)) {
       *regs = caller;
       return true;
     }

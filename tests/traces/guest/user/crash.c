@@ -259,7 +259,7 @@ bad_buffers(void)
 
 static const struct {
   const char *name;
-  void (*run)(void);
+  void (*volatile run)(void);
 } ways[] = {
   WAY(null),        WAY(in_library),   WAY(overflow),      WAY(giant),        WAY(wild),
   WAY(smash),       WAY(own_trace),    WAY(kernel_string), WAY(kernel_stack), WAY(kernel_jump),
