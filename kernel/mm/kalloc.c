@@ -1,56 +1,20 @@
-// kalloc.c: the page allocator. kmem_lock guards the free lists; references change atomically.
-//
-// The lists are kept beside the pages, not in them, so a stray write to a free page cannot break
-// them. A freed page waits in line before it is used again, which gives such a write time to show.
+// kalloc.c: the page allocator. It counts each page's references, atomically, and freelist.c keeps
+// the pages that have none.
 #include "kernel/mm/kalloc.h"
 
 #include "boot/multiboot.h"
 #include "kernel/arch/mmu.h"
 #include "kernel/hooks.h"
+#include "kernel/mm/freelist.h"
 #include "kernel/mm/layout.h"
 #include "kernel/panic.h"
 #include "kernel/sync/checks.h"
-#include "kernel/sync/spinlock.h"
 #include "lib/string.h"
 
-enum { QUARANTINE = 64 };  // freed pages that wait, as long as there are others to use
 enum { NOT_OURS = -1 };
 
-struct page {
-  struct page *next;
-  int references;  // 0 when free
-};
-
-struct page_queue {
-  struct page *first, *last;
-  uint32_t length;
-};
-
-static struct spinlock kmem_lock;
 static struct page *pages;  // one for each page of physical memory
 static uint32_t npages, ntotal;
-static struct page_queue never_used, freed;
-
-static void
-enqueue(struct page_queue *queue, struct page *page)
-{
-  if(queue->length++ == 0)
-    queue->first = page;
-  else
-    queue->last->next = page;
-  queue->last = page;
-}
-
-static struct page *
-dequeue(struct page_queue *queue)
-{
-  if(queue->length == 0)
-    return NULL;
-  struct page *page = queue->first;
-  queue->first = page->next;
-  queue->length--;
-  return page;
-}
 
 static struct page *
 page_at(const void *address)
@@ -61,7 +25,7 @@ page_at(const void *address)
 void
 kalloc_init(void)
 {
-  initlock(&kmem_lock, "kmem");
+  freelist_init();
   npages = boot_info.memory_end / PGSIZE;
 
   uint32_t size = PGROUNDUP(npages * sizeof(struct page));
@@ -79,19 +43,16 @@ kalloc_init(void)
   for(struct memory_range *r = boot_info.free; r < boot_info.free + boot_info.nfree; r++) {
     for(uint32_t i = r->start / PGSIZE; i < r->end / PGSIZE; i++) {
       pages[i].references = 0;
-      enqueue(&never_used, &pages[i]);
+      freelist_add(&pages[i]);
     }
   }
-  ntotal = never_used.length;
+  ntotal = freelist_length();
 }
 
 void *
 kalloc(void)
 {
-  acquire(&kmem_lock);
-  bool recycle = freed.length > QUARANTINE || never_used.length == 0;
-  struct page *page = dequeue(recycle ? &freed : &never_used);
-  release(&kmem_lock);
+  struct page *page = freelist_take();
   if(!page)
     return NULL;
 
@@ -122,9 +83,7 @@ kfree(void *address)
 
   CHECK(hook_memory_freed(address, PGSIZE));
   hook_page_freed(address);
-  acquire(&kmem_lock);
-  enqueue(&freed, page);
-  release(&kmem_lock);
+  freelist_put(page);
 }
 
 void
@@ -143,8 +102,7 @@ kshared(const void *address)
 uint32_t
 kalloc_free_pages(void)
 {
-  return __atomic_load_n(&never_used.length, __ATOMIC_RELAXED) +
-         __atomic_load_n(&freed.length, __ATOMIC_RELAXED);
+  return freelist_length();
 }
 
 uint32_t
