@@ -5,7 +5,7 @@
 #include "kernel/arch/cpu.h"
 #include "kernel/hooks.h"
 #include "kernel/mm/layout.h"
-#include "kernel/probe/session.h"
+#include "kernel/probe/returns.h"
 
 #define FROM_TRAMPOLINE __attribute__((regparm(1)))
 
@@ -19,33 +19,41 @@ follow(struct attachment *const *link)
   return __atomic_load_n(link, __ATOMIC_ACQUIRE);
 }
 
+static ALWAYS_INLINE bool
+is_running(const struct attachment *a)
+{
+  return a->session->script.state == STAP_RUNNING;
+}
+
 // Returns false if the handler did not run to its end.
 static ALWAYS_INLINE bool
 run(const struct attachment *a, struct stap_context *c, void *event)
 {
-  if(unlikely(a->session->script.state != STAP_RUNNING))
-    return false;
   c->event = event;
   stap_start(c, a->probe);
   const void *code = a->code;
   int64_t *longs = c->longs;
   __asm__ volatile("call *%0" : "+a"(code), "+S"(longs) : "b"(c) : "ecx", "edx", "cc", "memory");
-  return !c->untidy || stap_finish(c);
+  return stap_finish(c);
 }
 
-// Note the call for a return probe, and work out its @entry values.
+// Work out a return probe's @entry values. If that fails, the probe must not fire.
 static NOINLINE bool
-expect_return(const struct attachment *a, struct stap_context *c, struct probe_frame *frame)
+save(const struct attachment *a, struct pending *p, struct probe_frame *frame)
 {
-  struct pending *p = pending_push(a, &frame->caller);
-  if(unlikely(!p)) {
-    stap_skip(c->script);
-    return false;
-  }
-  if(!a->saver)
-    return true;
+  struct stap_context *c = a->session->contexts[cpuid()];
   c->saved = p->saved;
   return run(a->saver, c, frame) || !pending_pop(a, &frame->caller);
+}
+
+// Note the call for a return probe. Returns whether it is to fire.
+static ALWAYS_INLINE bool
+expect_return(const struct attachment *a, struct probe_frame *frame)
+{
+  struct pending *p = pending_push(a, &frame->caller);
+  if(unlikely(!p))
+    stap_skip(&a->session->script);
+  return p && (likely(!a->saver) || save(a, p, frame));
 }
 
 static NOINLINE void
@@ -60,18 +68,20 @@ give_up_returns(struct probe_frame *frame)
 FROM_TRAMPOLINE void
 probe_entered(struct probe_frame *frame)
 {
-  if((uintptr_t)frame - KSTACKBASE >= DEVBASE - KSTACKBASE)
+  if(unlikely((uintptr_t)frame - KSTACKBASE >= DEVBASE - KSTACKBASE))
     return;
   int cpu = cpuid();
-  if(probing[cpu].busy)
+  if(unlikely(probing[cpu].busy))
     return;
   probing[cpu].busy = true;
   bool divert = false;
   for(struct attachment *a = follow(&frame->site->attachments); a; a = follow(&a->next)) {
+    if(unlikely(!is_running(a)))
+      continue;
     if(a->event == STAP_CALL)
       run(a, a->session->contexts[cpu], frame);
     else
-      divert |= expect_return(a, a->session->contexts[cpu], frame);
+      divert |= expect_return(a, frame);
   }
   if(divert && !return_divert(frame))
     give_up_returns(frame);
@@ -87,7 +97,7 @@ probe_returned(struct probe_frame *frame)
   struct site *site = return_restore(frame);
   for(struct attachment *a = follow(&site->attachments); a; a = follow(&a->next)) {
     struct pending *p = a->event == STAP_RETURN ? pending_pop(a, &frame->caller) : NULL;
-    if(p) {
+    if(p && likely(is_running(a))) {
       struct stap_context *c = a->session->contexts[cpu];
       c->saved = p->saved;
       run(a, c, frame);
@@ -118,7 +128,7 @@ hook_timer(struct trapframe *tf)
     return;
   probing[cpuid()].busy = true;
   for(; a; a = follow(&a->next)) {
-    if(a->event == STAP_PROFILE || is_due(a))
+    if(is_running(a) && (a->event == STAP_PROFILE || is_due(a)))
       run(a, a->session->contexts[cpuid()], tf);
   }
   probing[cpuid()].busy = false;

@@ -1,73 +1,23 @@
-// returns.c: makes a function return through probe_return_trampoline.
-//
-// Its return address is replaced by that of a stub, and each stub stands for one return address
-// of one function for ever. So a trace, or a lock site that was recorded long ago, can always be
-// read, and a task may sleep on in a probed function after its script is gone. Stubs are claimed
-// atomically and never change.
-//
-// Apart from that, a session notes which calls it saw, with their @entry values. A chain of those
-// belongs to one stack, and only the CPU that runs on that stack touches it.
-#include "kernel/arch/cpu.h"
-#include "kernel/debug/trace/walk.h"
-#include "kernel/mm/kstack.h"
-#include "kernel/probe/i386.h"
-#include "kernel/probe/session.h"
+// returns.c: the stubs and chains that returns.h describes.
+#include "kernel/probe/returns.h"
 
-#define STUB_BITS 13
-#define NSTUBS (1 << STUB_BITS)
-#define MAX_TRIES 64  // stubs looked at for one call
+#include "kernel/debug/trace/walk.h"
+
 #define NSTACKS ((DEVBASE - KSTACKBASE) / KSTACK_SLOT)
 #define MAX_DEPTH 24  // calls in progress that a stack is given room for, on average
 
-static struct stub {
-  struct long_insn call;
-} __attribute__((aligned(8))) stubs[NSTUBS] __attribute__((aligned(4096)));
-
-static struct meaning {
-  uint32_t caller;
-  struct site *site;
-} meanings[NSTUBS];
+struct stub return_stubs[NSTUBS] __attribute__((aligned(4096)));
+struct meaning return_meanings[NSTUBS];
 
 uintptr_t
 probe_real_pc(uintptr_t pc)
 {
-  uintptr_t n = (pc - (uintptr_t)stubs) / sizeof(*stubs);
-  return n < NSTUBS && meanings[n].caller ? meanings[n].caller : pc;
+  uintptr_t n = (pc - (uintptr_t)return_stubs) / sizeof(*return_stubs);
+  return n < NSTUBS && return_meanings[n].caller ? return_meanings[n].caller : pc;
 }
 
-bool
-return_divert(struct probe_frame *frame)
-{
-  uint32_t n = (frame->caller + (uintptr_t)frame->site) * 0x9e3779b1 >> (32 - STUB_BITS);
-  for(int tries = 0; tries < MAX_TRIES; tries++, n = (n + 1) % NSTUBS) {
-    struct meaning *m = &meanings[n];
-    if(unlikely(m->caller == 0) && __sync_bool_compare_and_swap(&m->caller, 0, frame->caller))
-      m->site = frame->site;
-    if(likely(m->caller == frame->caller && m->site == frame->site)) {
-      frame->caller = (uintptr_t)&stubs[n];
-      return true;
-    }
-  }
-  return false;
-}
-
-struct site *
-return_restore(struct probe_frame *frame)
-{
-  const struct meaning *m = &meanings[(frame->caller - (uintptr_t)stubs) / sizeof(*stubs)];
-  frame->caller = m->caller;
-  return m->site;
-}
-
-// A stack's chain starts at a link that stands for no call. *latest is NULL until it is needed.
-static ALWAYS_INLINE struct pending **
-latest_on_stack(const struct attachment *a, const uint32_t *place)
-{
-  return &a->pending[((uintptr_t)place - KSTACKBASE) / KSTACK_SLOT];
-}
-
-static NOINLINE struct pending *
-extend_chain(struct session *s, struct pending *outer)
+struct pending *
+pending_extend(struct session *s, struct pending *outer)
 {
   if(s->pendings_used >= s->npendings)
     return NULL;
@@ -78,36 +28,6 @@ extend_chain(struct session *s, struct pending *outer)
   *p = (struct pending){ .outer = outer, .place = (const uint32_t *)UINTPTR_MAX };
   if(outer)
     outer->inner = p;
-  return p;
-}
-
-struct pending *
-pending_push(const struct attachment *a, const uint32_t *place)
-{
-  struct pending **latest = latest_on_stack(a, place), *outer = *latest;
-  if(unlikely(!outer) && !(outer = *latest = extend_chain(a->session, NULL)))
-    return NULL;
-  while(unlikely(outer->place <= place))  // it never returned: its task has exited
-    outer = outer->outer;
-  struct pending *p = likely(outer->inner) ? outer->inner : extend_chain(a->session, outer);
-  if(p) {
-    p->attachment = a;
-    p->place = place;
-    *latest = p;
-  }
-  return p;
-}
-
-// NULL if the call began before the script did. A function that returns a struct also pops a word.
-struct pending *
-pending_pop(const struct attachment *a, const uint32_t *place)
-{
-  struct pending **latest = latest_on_stack(a, place), *p = *latest;
-  while(p && unlikely(p->place < place - 1 || (p->place < place && p->attachment != a)))
-    p = p->outer;
-  if(unlikely(!p || p->place > place || p->attachment != a))
-    return NULL;
-  *latest = p->outer;
   return p;
 }
 
@@ -139,9 +59,9 @@ returns_prepare(struct session *s)
   if(depth == 0)
     return counts != NULL;
 
-  if(stubs[0].call.opcode == 0) {
+  if(return_stubs[0].call.opcode == 0) {
     for(int n = 0; n < NSTUBS; n++)
-      encode_relative(&stubs[n].call, I386_CALL, probe_return_trampoline);
+      encode_relative(&return_stubs[n].call, I386_CALL, probe_return_trampoline);
   }
   s->pending_size = sizeof(struct pending) + s->script.saved_size;
   s->npendings = NSTACKS * (MIN(depth, MAX_DEPTH * nlayers) + nlayers + 1);

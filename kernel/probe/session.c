@@ -11,6 +11,7 @@
 #include "kernel/fs/file.h"
 #include "kernel/mm/kalloc.h"
 #include "kernel/mm/kstack.h"
+#include "kernel/probe/returns.h"
 #include "kernel/proc/signal.h"
 #include "kernel/sys/syscall.h"
 #include "lib/abi/errno.h"

@@ -2,7 +2,7 @@
 //
 //   session.c  the system call: load, arm, pass on output, disarm, free
 //   sites.c    patching the entries of functions      hit.c      running handlers
-//   returns.c  diverting returns                      native.c   i386 code for handlers
+//   returns.h  diverting returns                      native.c   i386 code for handlers
 //   context.c  what a handler can ask and read        output.c   what it prints
 //   memory.c   a session's memory                     stubs.S    the trampolines
 //
@@ -110,13 +110,6 @@ struct site *site_at(uint64_t address);    // NULL if no function that can be pr
 int site_number(const struct site *site);  // below MAX_SITES
 void site_attach(struct attachment *a);
 void site_detach(struct attachment *a);
-
-// returns.c
-bool returns_prepare(struct session *s);  // the caller holds probe_lock
-struct pending *pending_push(const struct attachment *a, const uint32_t *place);
-struct pending *pending_pop(const struct attachment *a, const uint32_t *place);
-bool return_divert(struct probe_frame *frame);
-struct site *return_restore(struct probe_frame *frame);
 
 // native.c. Gives each attachment its code. Returns false if memory is short.
 bool native_compile(struct session *s);

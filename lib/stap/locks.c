@@ -135,7 +135,7 @@ wait_for_locks(struct stap_context *c, const struct stap_lock *lock)
     } else if(s->system->pause() - start >= patience) {
       stap_unlock(c, lock);
       c->locked = false;
-      c->cut_short = true;
+      c->cut_short = c->untidy = true;
       stap_skip(s);
       return stap_insn_at(&s->image, 0);
     }
@@ -147,7 +147,7 @@ STAP_OP(lock)
 {
   if(c->locked)
     return NULL;
-  c->locked = c->untidy = true;
+  c->locked = true;
   for(const struct stap_lock *lock = c->probe->locks; lock->word; lock++) {
     if(unlikely(!try_lock(lock)))
       return wait_for_locks(c, lock);

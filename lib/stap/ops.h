@@ -43,7 +43,8 @@ const struct stap_insn *stap_fail(struct stap_context *c, const struct stap_insn
 static inline void
 stap_end_slice(struct stap_context *c)
 {
-  c->reserve += c->actions;
+  c->untidy = true;
+  c->drawn -= c->actions;
   c->actions = 0;
 }
 
@@ -55,15 +56,3 @@ void stap_complain(struct stap_context *c, const char *fmt, ...) PRINTF_LIKE(2, 
 
 // Give each probe its list of locks. Returns false if there is not enough memory.
 bool stap_plan_locks(struct stap_script *script, struct stap_allocator *allocator);
-
-// Drop the running handler's locks, up to but not including `end`, which may be NULL.
-static ALWAYS_INLINE void
-stap_unlock(const struct stap_context *c, const struct stap_lock *end)
-{
-  for(const struct stap_lock *lock = c->probe->locks; lock->word && lock != end; lock++) {
-    if(lock->alone)
-      __atomic_store_n(lock->word, 0, __ATOMIC_RELEASE);
-    else
-      __atomic_fetch_sub(lock->word, 1, __ATOMIC_RELEASE);
-  }
-}

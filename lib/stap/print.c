@@ -67,13 +67,12 @@ stap_parse_conversion(const char *fmt, struct stap_conversion *v)
   *v = (struct stap_conversion){ .precision = STAP_ABSENT, .letter = '%' };
   if(*fmt == '%')
     return fmt + 1;
-  for(; *fmt && strchr("-0#+ ", *fmt); fmt++) {
-    v->left |= *fmt == '-';
-    v->zeros |= *fmt == '0';
-    v->alternate |= *fmt == '#';
-    v->plus |= *fmt == '+';
-    v->space |= *fmt == ' ';
-  }
+  v->left = *fmt == '-';  // SystemTap takes one flag at most
+  v->zeros = *fmt == '0';
+  v->alternate = *fmt == '#';
+  v->plus = *fmt == '+';
+  v->space = *fmt == ' ';
+  fmt += *fmt && strchr("-0#+ ", *fmt);
   fmt = parse_count(fmt, &v->width);
   if(*fmt == '.')
     fmt = parse_count(fmt + 1, &v->precision);

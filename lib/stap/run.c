@@ -92,7 +92,6 @@ stap_fail(struct stap_context *c, const struct stap_insn *insn, const char *fmt,
 
 STAP_OP(stop)
 {
-  c->untidy = true;
   return at(c, 0);
 }
 
@@ -100,11 +99,12 @@ STAP_OP(step)
 {
   if(c->actions <= 0) {
     c->untidy = true;
-    const char *reason = c->reserve ? c->script->system->overdue(c) : "MAXACTION exceeded";
+    int32_t reserve = c->probe->reserve - c->drawn;
+    const char *reason = reserve ? c->script->system->overdue(c) : "MAXACTION exceeded";
     if(reason)
       return give_up(c, insn, reason);
-    c->actions = MIN(c->reserve, STAP_SLICE);
-    c->reserve -= c->actions;
+    c->actions = MIN(reserve, STAP_SLICE);
+    c->drawn += c->actions;
   }
   c->actions--;
   return NULL;
@@ -160,6 +160,7 @@ STAP_OP(return )
 
 STAP_OP(try)
 {
+  c->untidy = true;
   c->frames[c->depth].catcher = insn->arg[0] ? at(c, insn->arg[0]) : NULL;
   return NULL;
 }
@@ -268,26 +269,15 @@ STAP_OP(divide)
   return NULL;
 }
 
-static NOINLINE bool
-finish_slowly(struct stap_context *c)
+bool
+stap_tidy(struct stap_context *c)
 {
   bool whole = !c->cut_short;
-  c->cut_short = false;
-  c->started = 0;
+  c->cut_short = c->untidy = false;
+  c->started = c->drawn = 0;
+  c->frames[0].catcher = NULL;
   move_frame(c, -(int)c->depth);
-  stap_flush(c);  // while the locks still keep this handler's output in order with the others'
-  return whole;
-}
-
-STAP_CALLING bool
-stap_finish(struct stap_context *c)
-{
-  bool whole = true;
-  if(c->cut_short || c->depth || c->output_length || c->started)
-    whole = finish_slowly(c);
-  if(c->locked)
-    stap_unlock(c, NULL);
-  c->locked = c->untidy = false;
+  stap_flush(c);
   return whole;
 }
 

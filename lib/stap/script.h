@@ -71,9 +71,9 @@ struct stap_context {
   int64_t *longs;  // the running function's registers
   char *strings;
   const struct stap_probe *probe;
-  int32_t actions, reserve;
+  int32_t actions, drawn;  // left in this slice; taken from the probe's reserve
   bool locked;       // this handler holds its locks
-  bool untidy;       // stap_finish has work to do
+  bool untidy;       // it has output, has been cut short, or the like
   bool cut_short;    // by an error or for want of a lock
   uint64_t started;  // for system->overdue; 0 until it first sets it
   void *event;       // for system->ask: what fired the probe
@@ -106,18 +106,40 @@ typedef STAP_CALLING const struct stap_insn *stap_op_function(struct stap_contex
                                                               const struct stap_insn *insn);
 extern stap_op_function *const stap_op_functions[STAP_NOPS];
 
-// A handler is stap_start, then its instructions up to a STOP, then stap_finish if c->untidy.
+// A handler is stap_start, then its instructions up to a STOP, then stap_finish.
 static ALWAYS_INLINE void
 stap_start(struct stap_context *c, const struct stap_probe *probe)
 {
   c->probe = probe;
   c->actions = probe->actions;
-  c->reserve = probe->reserve;
-  c->frames[0].catcher = NULL;
 }
 
-// Drops the locks and passes on the output. Returns false if the handler was cut short.
-STAP_CALLING bool stap_finish(struct stap_context *c);
+// Drop the running handler's locks, up to but not including `end`, which may be NULL.
+static ALWAYS_INLINE void
+stap_unlock(const struct stap_context *c, const struct stap_lock *end)
+{
+  for(const struct stap_lock *lock = c->probe->locks; lock->word && lock != end; lock++) {
+    if(lock->alone)
+      __atomic_store_n(lock->word, 0, __ATOMIC_RELEASE);
+    else
+      __atomic_fetch_sub(lock->word, 1, __ATOMIC_RELEASE);
+  }
+}
+
+bool stap_tidy(struct stap_context *c);
+
+// Passes on the output, while the locks still keep it in order with other handlers', and drops
+// them. Returns false if the handler was cut short.
+static ALWAYS_INLINE bool
+stap_finish(struct stap_context *c)
+{
+  bool whole = likely(!c->untidy) || stap_tidy(c);
+  if(c->locked) {
+    stap_unlock(c, NULL);
+    c->locked = false;
+  }
+  return whole;
+}
 
 // Interpret the handlers of the begin probes, while no other handler can run.
 void stap_run_begin(struct stap_context *c);

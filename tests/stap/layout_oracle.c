@@ -11,12 +11,15 @@
 #include <string.h>
 
 #define _STP_PRINT_H_
+typedef int atomic_t;
 #define STP_BUFFER_SIZE 8192
 #define PAGE_SIZE 4096
 #define STAP_VERSION(major, minor) ((major)*256 + (minor))
 #define STAP_COMPAT_VERSION STAP_VERSION(4, 8)
 #define noinline
 #define fallthrough
+#define to_oct_digit(n) ('0' + (n))
+#define likely(condition) (condition)
 #define unlikely(condition) (condition)
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))

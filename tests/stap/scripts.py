@@ -111,7 +111,7 @@ class Generator:
         name = self.pick("aw")
         index, key = self.key(depth)
         if self.pick([True, False]):
-            return f"[{index}] in {name}", lambda m: int(key(m) in m.arrays[name]), -1
+            return f"[({index})] in {name}", lambda m: int(key(m) in m.arrays[name]), -1
         return f"{name}[{index}]", lambda m: m.arrays[name].get(key(m), 0), 99
 
     def comparison(self, depth):

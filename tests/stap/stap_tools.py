@@ -31,11 +31,18 @@ def output(script, *arguments):
     return done.stdout
 
 
+def signatures():
+    """The name, ":type" and parameters of each function in SystemTap's library."""
+    folders = [RUNTIME.parent / "tapset" / name for name in (".", "linux", "i386")]
+    text = "".join(path.read_text() for folder in folders for path in sorted(folder.glob("*.stp")))
+    return re.findall(r"^function +(\w+) *(:\w+)? *\(([^)]*)\)", text, re.M)
+
+
 class Oracle:
     """SystemTap up to pass 3, which only translates: it never touches the host's kernel.
 
-    Reading its whole library takes half a second a run, so it gets one with just the signatures,
-    as it lists them itself, of the functions that the given scripts call.
+    Reading its whole library takes half a second a run, so it gets one with just the signatures
+    of the functions that the given scripts call.
     """
 
     def __init__(self, folder, scripts):
@@ -46,10 +53,8 @@ class Oracle:
         (folder / "kernel/Module.symvers").touch()
         self.environment = {**os.environ, "SYSTEMTAP_DIR": str(folder / "home")}
         called = set(re.findall(r"(\w+) ?\(", " ".join(scripts))) | {"exit"}
-        self.signatures = [line.split(" /*")[0]
-                           for line in self.run("--dump-functions").stdout.splitlines()]
-        stubs = {f"function {line.replace(':unknown', '')} {{ }}\n" for line in self.signatures
-                 if line.split(":")[0] in called}
+        stubs = {f"function {name}{result}({parameters}) {{ }}\n"
+                 for name, result, parameters in signatures() if name in called}
         (folder / "tapset").mkdir()
         (folder / "tapset/stubs.stp").write_text(
             "".join(sorted(stubs)) + "probe oneshot = begin { exit() }\n")

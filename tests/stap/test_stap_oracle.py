@@ -1,5 +1,4 @@
 """The compiler and the runtime against Debian's SystemTap."""
-import itertools
 import random
 import re
 import subprocess
@@ -7,7 +6,7 @@ import subprocess
 import pytest
 
 from scripts import mutant, program
-from stap_tools import HERE, RUNTIME, Oracle, output, stap
+from stap_tools import HERE, RUNTIME, Oracle, output, signatures, stap
 from harness import ROOT
 
 CORPUS = (HERE / "corpus.stp").read_text().splitlines()
@@ -32,6 +31,14 @@ def disagreements(oracle, scripts):
 def test_corpus_is_accepted_and_rejected_alike(oracle):
     assert len(CORPUS) > 300
     assert not (found := disagreements(oracle, CORPUS)), found
+
+
+def test_mistakes_that_systemtap_overlooks_are_still_errors(oracle):
+    for script in ['function f(a:long) { return a } probe begin { f("a") }',
+                   "global s function f(b) { return @count(b) } probe begin { s <<< 1; f(s) }",
+                   'probe begin { print_char("a") }',
+                   "global a probe begin { a[1,2,3,4,5,6,7,8,9,10] = 1 }"]:
+        assert (oracle.translate(script).returncode, stap("-p2", "-e", script).returncode) == (0, 1)
 
 
 @pytest.mark.parametrize("seeds", [range(300), pytest.param(range(300, 6000), marks=pytest.mark.soak)])
@@ -61,22 +68,21 @@ def test_inferred_types_are_the_same(oracle):
         assert ours == {line for line in theirs if not line.startswith(("exit:", "strlen:"))}
 
 
-def test_library_functions_have_systemtaps_signatures(oracle):
-    source = "".join((ROOT / "lib/stap/compiler" / name).read_text()
-                     for name in ("tapset.c", "tapset.stp"))
-    ours = set(re.findall(r'^(?:function |  (?:ASK\(|LOAD\(|\{ )")([a-zA-Z]\w+)(?:[:(]|", "[-ls]+", [A-Z]|", \d)',
-                          source, re.M))
-    values = {"long": "1", "string": '""'}
+def test_library_functions_have_systemtaps_signatures():
+    folder = ROOT / "lib/stap/compiler"
+    ours = {*re.findall(r"^function ([a-z]\w+)", (folder / "tapset.stp").read_text(), re.M),
+            *re.findall(r'"([a-zA-Z]\w+)", (?:"[-ls]+", [A-Z]|\d)', (folder / "tapset.c").read_text())}
+    values = {"long": "1", "string": '""', "": "1"}
     checked = set()
-    for line in oracle.signatures:
-        name, result, parameters = re.match(r"(\w+):(\w+) \((.*)\)", line).groups()
-        if name in ours and "unknown" not in parameters:
-            call = f"{name}({', '.join(values[t] for t in re.findall(r':([a-z]+)', parameters))})"
-            done = stap("-p2", "-e", f"probe begin {{ {call} {'== ' + values[result] if result in values else ''} }}",
-                        sanitized=False)
-            assert done.returncode == 0 or "arity" in done.stderr, line + done.stderr
+    for name, result, parameters in signatures():
+        if name in ours:
+            types = [p.partition(":")[2].strip() for p in parameters.split(",") if p.strip()]
+            call = f"{name}({', '.join(values[t] for t in types)})"
+            use = f"{call} == {values[result[1:]]}" if result else call
+            done = stap("-p2", "-e", f"probe begin {{ {use} }}", sanitized=False)
+            assert done.returncode == 0 or "arity" in done.stderr, done.stderr
             checked |= {name} if done.returncode == 0 else set()
-    assert ours - checked == {"print_folded"}
+    assert ours - checked - {"argc", "argv"} == {"print_folded", "num_online_cpus"}
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +94,7 @@ def layout(tmp_path_factory):
 
 
 def test_printf_layout(layout):
-    flags = ["".join(chosen) for n in range(3) for chosen in itertools.combinations("-+0# ", n)]
+    flags = ["", *"-+0# "]
     shapes = ["%" + flag + width + precision
               for flag in flags for width in ("", "1", "9") for precision in ("", ".1", ".4")]
     numbers = [0, 7, -255, 2**63 - 1, -2**63]

@@ -130,8 +130,8 @@ check_parts(struct checker *k, struct node *n, enum use use)
   case N_IN:
     check_variable(k, n, READ, true);
     return;
-  case N_DELETE:
-    check_variable(k, n->a, WRITTEN, true);
+  case N_DELETE:  // emptying a whole array just ends a loop over it
+    check_variable(k, n->a, n->a->list ? WRITTEN : READ, true);
     n->a->variable->read = true;
     return;
   case N_ASSIGN:

@@ -64,16 +64,27 @@ stap_parse_variable(struct compiler *c)
   return stap_node(c, N_VARIABLE, t);
 }
 
-// Expressions between commas, and the word that closes them.
+static struct node *parse_binary(struct compiler *c, enum level least);
+
+// The keys before an `in` take only the operators that bind more tightly than it does.
 static struct node *
-parse_list(struct compiler *c, const char *end, bool wildcards)
+parse_tight(struct compiler *c)
+{
+  stap_enter(c);
+  struct node *n = parse_binary(c, COMPARE);
+  c->nesting--;
+  return n;
+}
+
+// Items between commas, and the word that closes them. Keys, closed by ], may be wildcards.
+static struct node *
+parse_list(struct compiler *c, const char *end, struct node *(*parse_item)(struct compiler *))
 {
   struct node *first = NULL, **link = &first;
   for(int count = 1;; count++, link = &(*link)->next) {
     if(count > MAX_ARGUMENTS)
       stap_parse_error(c, c->token, "a list has at most %d items", MAX_ARGUMENTS);
-    *link = wildcards && stap_at(c, "*") ? stap_node(c, N_WILDCARD, stap_take(c))
-                                         : stap_parse_expression(c);
+    *link = *end == ']' && stap_at(c, "*") ? stap_node(c, N_WILDCARD, stap_take(c)) : parse_item(c);
     if(stap_accept(c, end))
       return first;
     if(!stap_accept(c, ","))
@@ -84,7 +95,7 @@ parse_list(struct compiler *c, const char *end, bool wildcards)
 struct node *
 stap_parse_keys(struct compiler *c)
 {
-  return parse_list(c, "]", true);
+  return parse_list(c, "]", stap_parse_expression);
 }
 
 static bool
@@ -165,7 +176,7 @@ parse_print(struct compiler *c)
     c->token = start;  // only one of its buckets
     n->a = NULL;
   }
-  n->list = parse_list(c, ")", false);
+  n->list = parse_list(c, ")", stap_parse_expression);
   if(*n->text == 'd' && !n->list->next)
     stap_parse_error(c, n->token, "%s needs a delimiter and at least two values", name);
   if(*n->text == '_' && n->list->next)
@@ -267,7 +278,7 @@ parse_name(struct compiler *c)
   if(after->kind == T_OPERATOR && strcmp(after->symbol->text, "(") == 0) {
     struct node *n = stap_node(c, N_CALL, stap_take(c));
     stap_take(c);
-    n->list = stap_accept(c, ")") ? NULL : parse_list(c, ")", false);
+    n->list = stap_accept(c, ")") ? NULL : parse_list(c, ")", stap_parse_expression);
     n->effects = true;
     return n;
   }
@@ -333,13 +344,11 @@ parse_unary(struct compiler *c)
   return stap_at(c, "++") || stap_at(c, "--") ? parse_increment(c, n) : n;
 }
 
-static struct node *parse_binary(struct compiler *c, enum level least);
-
 // KEY in ARRAY, or [KEYS] in ARRAY, or just what would be the key.
 static struct node *
 parse_membership(struct compiler *c)
 {
-  struct node *keys = stap_accept(c, "[") ? stap_parse_keys(c)
+  struct node *keys = stap_accept(c, "[") ? parse_list(c, "]", parse_tight)
                       : stap_at(c, "*")   ? stap_node(c, N_WILDCARD, stap_take(c))
                                           : parse_binary(c, COMPARE);
   if(!stap_accept(c, "in")) {

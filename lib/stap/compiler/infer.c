@@ -355,7 +355,7 @@ infer_parts(struct compiler *c, struct function *f, struct node *n)
     return STAP_UNKNOWN;
   case N_PRINT:
     infer_print(c, f, n);
-    return n->flag ? STAP_STRING : STAP_UNKNOWN;
+    return n->flag ? STAP_STRING : STAP_LONG;
   case N_TARGET:
     infer_as(c, f, n->a, STAP_LONG);
     for_each_node(step, n->list)

@@ -322,6 +322,8 @@ parse_probe(struct compiler *c)
   struct probe *p = NEW(c, struct probe);
   p->token = stap_take(c);
   p->points = parse_points(c);
+  if(p->points->next && (stap_at(c, "=") || stap_at(c, "+=")))
+    stap_parse_error(c, c->token, "an alias has one name");
   p->epilogue = stap_accept(c, "+=");
   if(p->epilogue || stap_accept(c, "=")) {
     p->names = p->points;

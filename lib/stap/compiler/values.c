@@ -245,14 +245,14 @@ print(struct generator *g, struct node *n, uint32_t into)
     stap_push(o, stap_literal_text(g, print_format(g, n)));
     stap_values(g, n->list, false, o);
   }
-  into = result(g, mark, stap_cell_type(n->cell), into);
+  into = result(g, mark, n->flag ? STAP_STRING : STAP_UNKNOWN, into);
   if(n->a) {
     emit_element(g, STAP_OP_HISTOGRAM, n->token, o, n->flag ? into : 0);
   } else {
     o->operand[0] = n->flag ? into : o->operand[0];
     stap_emit(g, n->flag ? STAP_OP_SPRINT : STAP_OP_PRINT, n->token, o->operand, o->count);
   }
-  return into && !n->flag ? stap_move(g, into, stap_zero(g, stap_operand_type(into))) : into;
+  return n->flag ? into : deliver(g, stap_number(g, 0), into);
 }
 
 // What reads an array or an aggregate.
