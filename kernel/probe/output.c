@@ -9,6 +9,7 @@
 #include "kernel/proc/proc.h"
 #include "lib/string.h"
 
+#define PATIENCE 500000  // microseconds
 #define RING_SIZE (1 << 20)
 #define ERROR_ROOM (16 << 10)  // of the ring, that only messages for standard error may fill
 #define DRAIN_SIZE (16 << 10)  // passed on between two looks at whether to stop
@@ -49,6 +50,19 @@ output_now(struct session *s, int descriptor, const char *text, size_t length)
     write_buffer(s, descriptor, length);
 }
 
+// The wait has an end, as the writer before us may be a CPU that a report has stopped.
+static bool
+take_turn(struct ring *ring)
+{
+  for(uint64_t start = 0; __atomic_test_and_set(&ring->busy, __ATOMIC_ACQUIRE);) {
+    uint64_t now = probe_system.pause();
+    start = start ? start : now;
+    if(now - start > PATIENCE)
+      return false;
+  }
+  return true;
+}
+
 void
 output_write(struct stap_context *c, int stream, const char *text, size_t length)
 {
@@ -57,11 +71,13 @@ output_write(struct stap_context *c, int stream, const char *text, size_t length
     output_now(session_of(c), stream, text, length);
     return;
   }
-  while(__atomic_test_and_set(&ring->busy, __ATOMIC_ACQUIRE))
-    __builtin_ia32_pause();
+  if(!take_turn(ring)) {
+    __atomic_add_fetch(&ring->lost, length, __ATOMIC_RELAXED);
+    return;
+  }
   uint32_t used = ring->head - __atomic_load_n(&ring->tail, __ATOMIC_ACQUIRE);
   if(used + record_size(length) > RING_SIZE - (stream == 1 ? ERROR_ROOM : 0)) {
-    ring->lost += length;
+    __atomic_add_fetch(&ring->lost, length, __ATOMIC_RELAXED);
   } else {
     struct record *record = (struct record *)(ring->data + ring->head % RING_SIZE);
     *record = (struct record){ stream, length };

@@ -56,7 +56,8 @@ return_divert(struct probe_frame *frame)
 static ALWAYS_INLINE struct site *
 return_restore(struct probe_frame *frame)
 {
-  const struct meaning *m = &return_meanings[(frame->caller - (uintptr_t)return_stubs) / sizeof(*return_stubs)];
+  const struct meaning *m =
+      &return_meanings[(frame->caller - (uintptr_t)return_stubs) / sizeof(*return_stubs)];
   frame->caller = m->caller;
   return m->site;
 }

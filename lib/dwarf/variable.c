@@ -50,6 +50,16 @@ search(struct dwarf_unit *unit, const struct dwarf *dwarf, const char *name, uin
 }
 
 bool
+dwarf_variable_in_unit(struct dwarf_unit *unit, const char *name, uint32_t *address, uint32_t *type)
+{
+  struct dwarf_die die;
+  if(!search_unit(unit, name, address, &die))
+    return false;
+  *type = dwarf_type_of(unit, &die);
+  return true;
+}
+
+bool
 dwarf_find_variable(struct dwarf_unit *unit, const struct dwarf *dwarf, const char *name,
                     uint32_t *address, uint32_t *type)
 {

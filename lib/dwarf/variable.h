@@ -16,3 +16,6 @@ bool dwarf_format_variable_near(struct sink *out, const struct dwarf *dwarf, uin
 // Find a global or static variable by name, and open the unit that defines it.
 bool dwarf_find_variable(struct dwarf_unit *unit, const struct dwarf *dwarf, const char *name,
                          uint32_t *address, uint32_t *type);
+// The same within one open unit.
+bool dwarf_variable_in_unit(struct dwarf_unit *unit, const char *name, uint32_t *address,
+                            uint32_t *type);

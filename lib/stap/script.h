@@ -72,12 +72,12 @@ struct stap_context {
   char *strings;
   const struct stap_probe *probe;
   int32_t actions, drawn;  // left in this slice; taken from the probe's reserve
-  bool locked;       // this handler holds its locks
-  bool untidy;       // it has output, has been cut short, or the like
-  bool cut_short;    // by an error or for want of a lock
-  uint64_t started;  // for system->overdue; 0 until it first sets it
-  void *event;       // for system->ask: what fired the probe
-  char *saved;       // script->saved_size bytes for @entry values
+  bool locked;             // this handler holds its locks
+  bool untidy;             // it has output, has been cut short, or the like
+  bool cut_short;          // by an error or for want of a lock
+  uint64_t started;        // for system->overdue; 0 until it first sets it
+  void *event;             // for system->ask: what fired the probe
+  char *saved;             // script->saved_size bytes for @entry values
   struct stap_script *script;
   uint32_t index, depth;
   char *scratch, *message;  // a string each; message is that of the latest error

@@ -23,7 +23,11 @@ typedef int atomic_t;
 #define unlikely(condition) (condition)
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
-#define clamp_t(type, n, low, high) min_t(type, max((type)(n), (type)(low)), high)
+#define clamp_t(type, n, low, high)                                                                \
+  ({                                                                                               \
+    type value = (n);                                                                              \
+    min_t(type, max(value, (type)(low)), high);                                                    \
+  })
 #define clamp(n, low, high) clamp_t(int, n, low, high)
 #define do_div(n, base)                                                                            \
   ({                                                                                               \
@@ -31,7 +35,11 @@ typedef int atomic_t;
     (n) /= (base);                                                                                 \
     rest;                                                                                          \
   })
-#define kread(address) ({ goto deref_fault; 0; })
+#define kread(address)                                                                             \
+  ({                                                                                               \
+    goto deref_fault;                                                                              \
+    0;                                                                                             \
+  })
 #define uread kread
 #define _stp_runtime_get_context() NULL
 #define _stp_print_trylock_irqsave(flags) true

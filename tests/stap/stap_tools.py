@@ -61,7 +61,8 @@ class Oracle:
         self.environment["SYSTEMTAP_TAPSET"] = str(folder / "tapset")
 
     def run(self, *arguments):
-        return subprocess.run(["stap", "-u", "-a", "i386", "-r", self.folder / "kernel", *arguments],
+        return subprocess.run(["stap", "-u", "-a", "i386", "-r", self.folder / "kernel",
+                               *arguments],
                               capture_output=True, text=True, env=self.environment, timeout=120)
 
     def translate(self, script, last_pass=3):

@@ -28,7 +28,8 @@ def test_libfuzzer(tmp_path):
         (corpus / f"image{n}").write_text(script + "\0" * 7)
     sources = [*ROOT.glob("lib/stap/**/*.c"), *ROOT.glob("lib/dwarf/*.c"), "lib/elf.c",
                "lib/format.c", "lib/string.c"]
-    subprocess.run(["clang", "-O1", "-g", "-iquote", ".", "-DLIBFUZZER", "-fno-sanitize-recover=all",
+    subprocess.run(["clang", "-O1", "-g", "-iquote", ".", "-DLIBFUZZER",
+                    "-fno-sanitize-recover=all",
                     "-fsanitize=fuzzer,address,undefined", HERE / "fuzz.c", *sources, "-o", fuzzer],
                    cwd=ROOT, check=True)
     subprocess.run([fuzzer, "-seed=1", "-max_total_time=300", "-timeout=20", corpus], cwd=tmp_path,

@@ -21,10 +21,11 @@ def stap(script, *options):
 
 
 def guest(*commands, **options):
-    """Run commands in one boot. Returns the output of each, ending in its status if that is not 0."""
+    """Run commands in one boot. Returns the output of each, and its status unless that is 0."""
     line = "".join(f"echo ====\n{command}\nstatus=$?; test $status = 0 || echo status $status\n"
                    for command in commands)
-    result = run("cat >commands; sh commands", input=line, folder=GUEST, **{"timeout": 200, **options}).ok()
+    result = run("cat >commands; sh commands", input=line, folder=GUEST,
+                 **{"timeout": 200, **options}).ok()
     return result.text.split("====\n")[1:]
 
 
@@ -46,7 +47,9 @@ def test_variables(settings):
                  $s->next->half, &$s->grid - $s, @cast($s->next, "shape")->name[1], $subject_level,
                  @defined($s->nosuch), @choose_defined($nosuch, 9))
       }
-      probe kernel.function("subject_shapes").return { printdln(" ", $return, $c, @entry(ppfunc())) }
+      probe kernel.function("subject_shapes").return {
+        printdln(" ", $return, $c, @entry(ppfunc()))
+      }
       probe kernel.function("subject_pair").return { printdln(" ", "pair", $n) }
       probe kernel.function("subject_static").return { printdln(" ", $$parms, $$return) }
       global returns
@@ -89,7 +92,8 @@ def test_errors_end_the_script_and_not_the_kernel():
         "user_string(0x7ffff000)": "user string copy fault at 0x7ffff000",
         "user_int(0x80100000)": "read fault at 0x80100000",
     }
-    texts = guest(*(stap(f"global a probe {LEAF} {{\n{body} }}\nfunction f(n) {{ return f(n) + 1 }}",
+    texts = guest(*(stap(f"global a probe {LEAF} {{\n{body} }}\n"
+                         "function f(n) { return f(n) + 1 }",
                          "-c", "subject hammer 1 3000") for body in cases))
     for text, message in zip(texts, cases.values()):
         assert text.startswith(f"ERROR: {message}") and text.endswith("status 1\n")
@@ -100,7 +104,8 @@ def test_limits_that_are_too_high_cannot_hurt():
         stap(f"probe {LEAF} {{ while (1) s = sprint(1) }}", "-DMAXACTION=100000000", "-c",
              "subject hammer 1 1"),
         stap("global a probe timer.s(1) { a[1] = 1 }", "-DMAXMAPENTRIES=50000000"),
-        stap(f'probe {LEAF} {{ printf("%4000d", 1) }}', "-c", "subject hammer 1 600") + " >/dev/null",
+        stap(f'probe {LEAF} {{ printf("%4000d", 1) }}', "-c", "subject hammer 1 600") +
+        " >/dev/null",
         stap('probe timer.ms(1) { printf("%999d\\n", 1) }') + " | head -n 1 | wc -c",
         "subject images", cpus=1, icount=True)
     assert texts[0].startswith("ERROR: probe overhead exceeded threshold")
@@ -122,7 +127,8 @@ def test_traces_and_lock_sites_see_through_trampolines(settings):
 
 
 def test_a_probe_prints_traces():
-    result = run(stap('probe kernel.function("*").return { } probe kernel.function("subject_shapes")'
+    result = run(stap('probe kernel.function("*").return { } '
+                      'probe kernel.function("subject_shapes")'
                       " { print_backtrace(); print_ubacktrace(); println(caller()) }",
                       "-c", "subject shapes"), folder=GUEST).ok()
     kernel, user = ([frame.function for frame in trace] for trace in result.traces)
@@ -133,7 +139,8 @@ def test_a_probe_prints_traces():
 def test_static_points_and_timers():
     calls, locks, switches, timers = guest(
         stap('probe syscall.open { printf("%s(%s)", name, argstr) } '
-             'probe syscall.open.return { printf(" = %s\\n", retstr) }', "-c", "sh -c 'cat nosuch 2>&1'")
+             'probe syscall.open.return { printf(" = %s\\n", retstr) }', "-c",
+             "sh -c 'cat nosuch 2>&1'")
         + " | grep open",
         stap('probe lock.* { if (name == "gate") printdln(" ", pn(), execname(), kind) }',
              "-c", "subject contend"),
@@ -181,7 +188,8 @@ def test_a_killed_stap_leaves_nothing_behind():
 def test_ctrl_c_runs_the_end_probes():
     with Console("shell") as console:
         console.expect(r"\$ ")
-        console.send("""stap -e 'probe timer.ms(50) { print("ti", "ck") } probe end { println(6 * 7) }'\r""")
+        console.send("""stap -e 'probe timer.ms(50) { print("ti", "ck") } """
+                     "probe end { println(6 * 7) }'\r")
         console.expect("tick")
         console.send("\x03")
         console.expect(r"42\n")
@@ -189,8 +197,9 @@ def test_ctrl_c_runs_the_end_probes():
 
 @pytest.mark.parametrize("rounds", [20, pytest.param(1000, marks=pytest.mark.soak)])
 def test_arming_under_load_leaks_nothing(rounds):
-    script = stap('global n probe kernel.function("*@kernel/[mp]*"), kernel.function("subject_leaf")'
-                  ".return, lock.acquire { n <<< 1 } probe end { if (!@count(n)) log(\"no hits\") }",
+    script = stap('global n probe kernel.function("*@kernel/[mp]*"), lock.acquire, '
+                  f"{LEAF}.return {{ n <<< 1 }} "
+                  'probe end { if (!@count(n)) log("no hits") }',
                   "-c", "true")
     load = "while test -e go; do subject hammer 2 3000; done &"
     churn = "touch go; {}\nfor i in $(seq {}); do {}; done; rm go; wait".format
@@ -206,8 +215,10 @@ def test_arming_under_load_leaks_nothing(rounds):
     pytest.param("/conform", marks=pytest.mark.soak)])
 def test_the_os_tests_pass_with_every_function_probed(command):
     script = (f'global n, done probe {EVERYTHING} {{ n <<< 1 }} probe syscall.mkdir '
-              '{ done += isinstr(pathname, "the-end") } probe end { printdln(" ", "alive", done, @count(n)) }')
-    result = run(stap(script, "-c", f"{command}; mkdir the-end"), folder=GUEST.parents[1] / "unix/guest",
+              '{ done += isinstr(pathname, "the-end") } '
+              'probe end { printdln(" ", "alive", done, @count(n)) }')
+    result = run(stap(script, "-c", f"{command}; mkdir the-end"),
+                 folder=GUEST.parents[1] / "unix/guest",
                  boot=["lockcheck=strict", "names=14"], cpus=4, mem=160, timeout=1800).ok()
     assert "\nok " in result.text and "FAIL" not in result.text
     assert re.fullmatch(r"alive 1 \d{5,}", result.lines[-1])

@@ -10,7 +10,8 @@ from scripts import program
 from stap_tools import output, stap
 
 
-@pytest.mark.parametrize("seeds", [range(80), pytest.param(range(80, 3000), marks=pytest.mark.soak)])
+@pytest.mark.parametrize("seeds",
+                         [range(80), pytest.param(range(80, 3000), marks=pytest.mark.soak)])
 def test_generated_scripts_print_what_the_model_does(seeds):
     for seed in seeds:
         script, expected = program(seed)
@@ -31,7 +32,8 @@ def test_generated_scripts_print_what_the_model_does(seeds):
     ('function f() { } probe begin { print(f() . "x") }', "x"),
     ("function f(n) { return n ? f(n - 1) + 1 : 0 } probe begin { print(f(12)) }", "12"),
     ("function f(n) { x += n; return x } probe begin { print(f(1), f(2)) }", "12"),
-    ('function f() { error("deep") } probe begin { try { try { f() } catch (m) { error(m . "er") } }'
+    ('function f() { error("deep") } probe begin { try { try { f() } catch (m) '
+     '{ error(m . "er") } }'
      " catch (m) { print(m) } }", "deeper"),
     ('global a probe begin { a[1,"x"] = 1; a[1,"y"] = 3; a[2,"x"] = 2; '
      'foreach (v = [i,j] in a[1,*]-) print(j, v); print([*,"y"] in a); delete a[*,"x"]; '
@@ -45,12 +47,14 @@ def test_generated_scripts_print_what_the_model_does(seeds):
      "if (0) none <<< 1 }",
      'n=1\ns="x"\na[2,"l"]=3\na[1,"k"]=2\nst @count=1 @min=1 @max=1 @sum=1 @avg=1\n'
      "none @count=0x0\n"),
-    ('probe begin { print(strlen("a\\0b"), strlen(sprintf("%300d", 1)), strlen(sprintf("a%cb", 0))) }',
+    ('probe begin { print(strlen("a\\0b"), strlen(sprintf("%300d", 1)), '
+     'strlen(sprintf("a%cb", 0))) }',
      "12551"),
     ('probe begin { printdln("%", substr("hello", 1, 3), substr("a", 5, 1), strpos("abc", "c"), '
      'strpos("a", "x"), stringat("A", 0), strtol("-ff", 16), str_replace("aXbX", "X", "--")) }',
      "ell%%2%-1%65%-255%a--b--\n"),
-    ('probe begin { for (t = tokenize(" a  b,c", " ,"); t != ""; t = tokenize("", " ,")) print(t, "|") }',
+    ('probe begin { for (t = tokenize(" a  b,c", " ,"); t != ""; t = tokenize("", " ,")) '
+     'print(t, "|") }',
      "a|b|c|"),
     ('probe begin { printf("%*d|%-*d|%.*s", 3, 1, 3, 2, 2, "abc"); log("a"); log("b\\n") }',
      "  1|2  |aba\nb\n"),
@@ -83,13 +87,15 @@ def test_regular_expressions_match_as_pythons_do():
         return "".join(
             (f"({pattern(0)}|{pattern(0)})" + generator.choice(["", "*", "+", "?"])
              if depth and generator.random() < 0.3 else
-             generator.choice(atoms) + generator.choice(["", "", "*", "+", "?", "{2}", "{0,2}", "{2,}"]))
+             generator.choice(atoms) +
+             generator.choice(["", "", "*", "+", "?", "{2}", "{0,2}", "{2,}"]))
             for _ in range(generator.randint(1, 3)))
     cases = [("".join(generator.choices("abc", k=generator.randrange(7))),
               generator.choice(["", "^"]) + pattern(1) + generator.choice(["", "$"]))
              for _ in range(1000)]
     script = "probe begin { " + " ".join(f'print("{s}" =~ "{p}")' for s, p in cases) + " }"
-    assert list(zip(cases, output(script))) == [((s, p), "01"[bool(re.search(p, s))]) for s, p in cases]
+    assert list(zip(cases, output(script))) == [((s, p), "01"[bool(re.search(p, s))]) for s,
+                                                p in cases]
 
 
 @pytest.mark.parametrize("script, options, message", [
@@ -103,12 +109,14 @@ def test_regular_expressions_match_as_pythons_do():
     ("probe begin { x = 1 % 0 }", [], "division by 0 near operator '%' at <input>:1:21"),
     ("global s probe begin { x = @avg(s) }", [], "empty aggregate near"),
     ("probe begin { kernel_string(8) }", [], "kernel string copy fault at 0x8 near"),
-    ("probe begin {\n\n int_arg(1) }", [], "read fault at 0x0 near identifier 'int_arg' at <input>:3"),
+    ("probe begin {\n\n int_arg(1) }", [],
+     "read fault at 0x0 near identifier 'int_arg' at <input>:3"),
     ('probe begin { for (;;) { try { break } catch { } } error("mine") }', [], "mine\n"),
     ("function f() { next } probe begin { f() }", [], "all functions exhausted"),
 ])
 def test_an_error_ends_the_script(script, options, message):
-    done = stap("-e", script + ' probe error { print("error") } probe end { print("end") }', *options)
+    done = stap("-e", script + ' probe error { print("error") } probe end { print("end") }',
+                *options)
     assert (done.returncode, done.stdout) == (1, "error")
     assert done.stderr.startswith("ERROR: " + message)
     assert done.stderr.endswith("WARNING: Number of errors: 1, skipped probes: 0\n")
@@ -166,13 +174,18 @@ def test_files_as_editors_save_them(tmp_path):
 def test_scripts_are_checked_against_the_kernel():
     def check(*arguments):
         return stap("-r", make("build/kernel.elf"), *arguments)
-    assert re.fullmatch(r'kernel.function\("acquire@kernel/sync/spinlock.c:\d+"\) \$lk:struct spinlock\*\n',
+    assert re.fullmatch(r'kernel.function\("acquire@kernel/sync/spinlock.c:\d+"\) '
+                        r'\$lk:struct spinlock\*\n',
                         check("-L", 'kernel.function("acquire@spinlock.c")').stdout)
     assert check("-L", "syscall.open").stdout == \
         "syscall.open name:string filename:string flags:long argstr:string\n"
     assert check("-l", "lock.*").stdout.split() == ["lock.acquire", "lock.release", "lock.contend"]
+    assert check("-p2", "-e",
+                 'probe begin { x = @var("ticks") + @var("wheel@timer.c")[1] }').returncode == 0
     for probe, message in [
-        ('kernel.function("acquire") { x = $lock }', "unable to find local 'lock' in acquire (alternatives: $lk)"),
+        ('begin { x = @var("wheel") }', "unable to find global 'wheel'"),
+        ('kernel.function("acquire") { x = $lock }',
+         "unable to find local 'lock' in acquire (alternatives: $lk)"),
         ('kernel.function("acquire") { x = $lk->nosuch }', "unable to find member 'nosuch'"),
         ('kernel.function("acquire") { x = $return }', "only in a .return probe"),
         ('kernel.function("acquire").return { x = $return }', "no return value"),

@@ -191,6 +191,8 @@ infer_call(struct compiler *c, struct function *f, struct node *n)
   for(struct function *callee = n->function; callee; callee = callee->fallback) {
     callee->fallback = with_parameters(callee->overload, count);
     use_function(c, f, callee);
+    if(callee->fallback && !callee->calls)
+      use_function(c, callee, callee->fallback);
     join(c, &callee->result, n->token, n);
     struct variable *parameter = callee->locals;
     for_each_node(argument, n->list) {

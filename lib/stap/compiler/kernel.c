@@ -1,5 +1,6 @@
 // kernel.c: finds the kernel's functions in its debug data.
 #include "lib/dwarf/line.h"
+#include "lib/dwarf/variable.h"
 #include "lib/stap/compiler/tree.h"
 
 #define MAX_TEXT (64 << 20)  // bytes of kernel code
@@ -114,19 +115,57 @@ stap_site_point(struct compiler *c, const struct handler *h, struct site *site)
                    strrchr(h->point, '"') + 2);
 }
 
-// The pattern may leave out leading folders. A line must be the one that pp() shows.
+// The pattern may leave out leading folders.
+static bool
+path_matches(const char *pattern, const char *path)
+{
+  while(path && !stap_glob(pattern, path))
+    path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL;
+  return path != NULL;
+}
+
+// A line must be the one that pp() shows.
 static bool
 is_in_file(struct compiler *c, struct site *site, const char *pattern)
 {
   locate(c, site);
-  const char *path =
-      strchr(pattern, ':') ? stap_text(c, "%s:%u", site->file, site->line) : site->file;
-  while(!stap_glob(pattern, path)) {
-    path = strchr(path, '/');
-    if(!path++)
-      return false;
+  bool line = strchr(pattern, ':');
+  return path_matches(pattern, line ? stap_text(c, "%s:%u", site->file, site->line) : site->file);
+}
+
+// Of "NAME@FILE".
+static const char *
+name_part(struct compiler *c, const char *pattern)
+{
+  const char *file = strchr(pattern, '@');
+  return stap_intern(c, pattern, file ? (size_t)(file - pattern) : SIZE_MAX)->text;
+}
+
+bool
+stap_find_global(struct compiler *c, const struct site *site, const char *pattern,
+                 uint32_t *address, uint32_t *type)
+{
+  const char *file = strchr(pattern, '@'), *name = name_part(c, pattern);
+  struct dwarf_unit *unit = &c->unit;
+  struct dwarf_die die;
+  if(site && !file) {
+    stap_open_site(c, site, &die);
+    if(dwarf_variable_in_unit(unit, name, address, type))
+      return true;
   }
-  return true;
+  // The symbol table tells which of the variables with this name is not static.
+  struct elf_symbol symbol = { 0 };
+  bool exported = false;
+  for(uint32_t n = 0; !file && !exported && elf_symbol(&c->dwarf.elf, n, &symbol); n++)
+    exported = symbol.global && symbol.type == STT_OBJECT && strcmp(symbol.name, name) == 0;
+  for(uint32_t at = 0; (file || exported) && dwarf_open_unit(unit, &c->dwarf, at); at = unit->end) {
+    if(file &&
+       !(dwarf_die(unit, unit->root, &die) && path_matches(file + 1, dwarf_name(unit, &die))))
+      continue;
+    if(dwarf_variable_in_unit(unit, name, address, type) && (file || *address == symbol.address))
+      return true;
+  }
+  return false;
 }
 
 const char *
@@ -137,7 +176,7 @@ stap_find_sites(struct compiler *c, const char *pattern, struct handler *h)
   if(!c->sites)
     list_functions(c);
   const char *file = strchr(pattern, '@'), *why = "no match";
-  const char *name = stap_intern(c, pattern, file ? (size_t)(file - pattern) : SIZE_MAX)->text;
+  const char *name = name_part(c, pattern);
   struct buffer found = { 0 };
   for(struct site *site = c->sites; site < c->sites + c->nsites; site++) {
     if(!stap_glob(name, site->name) || (file && !is_in_file(c, site, file + 1)))

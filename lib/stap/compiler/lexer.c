@@ -164,6 +164,8 @@ read_word(struct lexer *l)
                                 length);
   if(number)
     read_number(l->c, t);
+  if(t->kind == T_OPERATOR && strcmp(t->symbol->text, "@define") == 0)
+    stap_parse_error(l->c, t, "macros (@define) are not supported");
   for(size_t k = 0; k < NELEM(keywords); k++) {
     if(*keywords[k] == *t->symbol->text && strcmp(keywords[k], t->symbol->text) == 0)
       t->kind = T_KEYWORD;

@@ -19,13 +19,16 @@ show_string(struct sink *out, const char *text)
 }
 
 static void
-show_list(struct sink *out, const struct node *loop, const struct node *list)
+show_list(struct sink *out, const struct node *n)
 {
-  for(uint32_t by = STAP_BY_KEY; list; list = list->next, by++) {
-    show(out, list, 0);
-    if(loop && loop->number && loop->op == by)
-      format(out, "%c", loop->number > 0 ? '+' : '-');
-    format(out, "%s", list->next ? ", " : "");
+  uint32_t by = STAP_BY_KEY;
+  for_each_node(item, n->list) {
+    bool grouped = n->kind == N_IN && item->depth > 0;
+    format(out, "%s", grouped ? "(" : "");
+    show(out, item, 0);
+    if(n->kind == N_FOREACH && n->number && n->op == by++)
+      format(out, "%c", n->number > 0 ? '+' : '-');
+    format(out, "%s%s", grouped ? ")" : "", item->next ? ", " : "");
   }
 }
 
@@ -44,7 +47,7 @@ show_as(struct sink *out, const struct node *n, int indent, const char *pattern)
     } else if(*p >= 'A' && *p <= 'D') {
       show(out, parts[*p - 'A'], indent);
     } else if(*p == 'L') {
-      show_list(out, n->kind == N_FOREACH ? n : NULL, n->list);
+      show_list(out, n);
     } else if(*p == 'T') {
       format(out, "%s", n->token->symbol->text);
     } else if(*p == 'N') {
@@ -59,6 +62,7 @@ static const char *
 pattern_of(const struct node *n)
 {
   static const char *const patterns[] = {
+    [N_NUMBER] = "T",
     [N_VARIABLE] = "T",
     [N_INDEX] = "T[L]",
     [N_IN] = "[L] in T",
@@ -105,9 +109,7 @@ static void
 show(struct sink *out, const struct node *n, int indent)
 {
   static const char *const extractors[] = { " @count", " @sum", " @min", " @max", " @avg" };
-  if(n->kind == N_NUMBER) {
-    format(out, "%lld", (long long)n->number);
-  } else if(n->kind == N_STRING) {
+  if(n->kind == N_STRING) {
     show_string(out, n->token->symbol->text);
   } else if(n->kind == N_BLOCK) {
     format(out, "{\n");

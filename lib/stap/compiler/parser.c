@@ -50,6 +50,7 @@ stap_literal(struct compiler *c)
     return stap_take(c);
   struct token *t = NEW(c, struct token);
   *t = *stap_take(c);
+  t->symbol = stap_intern(c, stap_text(c, "-%s", t->symbol->text), SIZE_MAX);
   t->number = (int64_t)(0 - (uint64_t)t->number);
   return t;
 }
@@ -446,8 +447,6 @@ stap_parse(struct compiler *c, struct token *tokens)
       stap_accept(c, ";");
     } else if(stap_at(c, "probe") && !private) {
       parse_probe(c);
-    } else if(stap_at(c, "@define")) {
-      stap_parse_error(c, c->token, "macros (@define) are not supported");
     } else {
       stap_parse_error(c, c->token, "expected 'probe', 'global', 'private' or 'function'");
     }

@@ -1,7 +1,6 @@
 // target.c: code that reads the kernel's variables: $arg->field, $return, $$parms, @cast and @var.
 // DWARF is consulted here, once; the code has only offsets and checked loads.
 #include "lib/dwarf/parameter.h"
-#include "lib/dwarf/variable.h"
 #include "lib/stap/compiler/emit.h"
 
 // Part of the way along an expression such as $p->tf->eax.
@@ -171,9 +170,7 @@ find_start(struct generator *g, struct node *n, struct place *p)
   if(!n->b && !g->site)
     return "unresolved target-symbol expression: only function probes have $variables";
   uint32_t address, type;
-  name =
-      stap_intern(c, name, strchr(name, '@') ? (size_t)(strchr(name, '@') - name) : SIZE_MAX)->text;
-  if(!dwarf_find_variable(&c->unit, &c->dwarf, name, &address, &type)) {
+  if(!stap_find_global(c, g->site, name, &address, &type)) {
     return n->b ? stap_text(c, "unable to find global '%s'", name)
                 : stap_text(c, "unable to find local '%s' in %s (alternatives:%s)", name,
                             g->site->name, others.buffer.size ? others.buffer.data : " none");

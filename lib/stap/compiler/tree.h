@@ -291,6 +291,9 @@ bool stap_open_kernel(struct compiler *c);
 // Read the entry of the site's function, with c->unit open at it.
 void stap_open_site(struct compiler *c, const struct site *site, struct dwarf_die *die);
 const char *stap_site_point(struct compiler *c, const struct handler *h, struct site *site);
+// Find "NAME[@FILE]" as the site's function, which may be NULL, would see it. Opens its unit.
+bool stap_find_global(struct compiler *c, const struct site *site, const char *pattern,
+                      uint32_t *address, uint32_t *type);
 // Returns NULL, or why no function that can be probed matches "NAME[@FILE[:LINE]]".
 const char *stap_find_sites(struct compiler *c, const char *pattern, struct handler *h);
 

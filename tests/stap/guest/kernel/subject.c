@@ -98,13 +98,17 @@ SYSCALL(30, hammer)
 SYSCALL(31, shapes)
 {
   static const struct shape last = { .name = "last", .half = -2 };
-  static const struct shape first = { "first", { { 1, 2, 3 }, { 4, 5, 6 } }, -3, 1500, .next = &last };
+  static const struct shape first = {
+    "first", { { 1, 2, 3 }, { 4, 5, 6 } }, -3, 1500, .next = &last
+  };
   const struct shape *shape = &first;
   OPAQUE(shape);
   int one = argument();
   struct pair p = subject_pair(one);
-  return subject_shapes(-5 * one, 65535 * one, (long long)one << 40, shape) == (1LL << 40) + 65530 && p.a + p.b + p.c == 6 &&
-         subject_static(one, one + 1, one + 2) == 123 && subject_recursive(60 * one) == 1830;
+  return subject_shapes(-5 * one, 65535 * one, (long long)one << 40, shape) ==
+             (1LL << 40) + 65530 &&
+         p.a + p.b + p.c == 6 && subject_static(one, one + 1, one + 2) == 123 &&
+         subject_recursive(60 * one) == 1830;
 }
 
 SYSCALL(32, relock)

@@ -27,9 +27,11 @@ run_handmade(uint32_t address, const uint32_t *code, uint32_t count)
     struct stap_function_info function;
     uint32_t code[16];
     char text[4];
-  } image = { .header = { .magic = STAP_MAGIC, .nprobes = 1, .nfunctions = 1, .nwords = 16, .ntext = 4 },
-              .probe = { .parameter = address, .event = address ? STAP_CALL : STAP_BEGIN },
-              .function = { .start = STAP_INSN_WORDS } };
+  } image = {
+    .header = { .magic = STAP_MAGIC, .nprobes = 1, .nfunctions = 1, .nwords = 16, .ntext = 4 },
+    .probe = { .parameter = address, .event = address ? STAP_CALL : STAP_BEGIN },
+    .function = { .start = STAP_INSN_WORDS }
+  };
   for(int n = 0; n < STAP_NLIMITS; n++)
     image.header.limits[n] = stap_limit_info[n].usual;
   memcpy(image.code + STAP_INSN_WORDS, code, count * sizeof(*code));
