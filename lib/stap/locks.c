@@ -10,6 +10,9 @@
 #define RETRY_MICROSECONDS 10  // MAXTRYLOCK counts these
 #define WORDS (STAP_MAX_GLOBALS / 32)
 
+// A lock's word counts its readers. WANTED holds back new ones; ALONE has that bit too.
+enum { WANTED = 1 << 30, ALONE = -1 };
+
 // A bit for each global.
 struct needs {
   uint32_t any[WORDS], alone[WORDS];
@@ -115,12 +118,24 @@ stap_plan_locks(struct stap_script *s, struct stap_allocator *allocator)
   return true;
 }
 
+// `expected` is what a writer takes to mean free.
 static ALWAYS_INLINE bool
-try_lock(const struct stap_lock *lock)
+try_lock(const struct stap_lock *lock, int32_t expected)
 {
-  int32_t seen = lock->alone ? 0 : __atomic_load_n(lock->word, __ATOMIC_RELAXED);
-  return seen >= 0 && __atomic_compare_exchange_n(lock->word, &seen, lock->alone ? -1 : seen + 1,
-                                                  false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+  int32_t seen = lock->alone ? expected : __atomic_load_n(lock->word, __ATOMIC_RELAXED);
+  return (lock->alone || !(seen & WANTED)) &&
+         __atomic_compare_exchange_n(lock->word, &seen, lock->alone ? ALONE : seen + 1, false,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+// Tell new readers to wait, or that they need not any more.
+static void
+set_wanted(const struct stap_lock *lock, bool wanted)
+{
+  int32_t seen = __atomic_load_n(lock->word, __ATOMIC_RELAXED);
+  while(lock->alone && seen != ALONE &&
+        !__sync_bool_compare_and_swap(lock->word, seen, wanted ? seen | WANTED : seen & ~WANTED))
+    seen = __atomic_load_n(lock->word, __ATOMIC_RELAXED);
 }
 
 // Take this lock and those after it, waiting if need be. On a time-out, skip the handler.
@@ -130,9 +145,11 @@ wait_for_locks(struct stap_context *c, const struct stap_lock *lock)
   struct stap_script *s = c->script;
   uint32_t patience = s->image.header.limits[STAP_MAXTRYLOCK] * RETRY_MICROSECONDS;
   for(uint64_t start = s->system->pause(); lock->word;) {
-    if(try_lock(lock)) {
+    set_wanted(lock, true);
+    if(try_lock(lock, WANTED)) {
       lock++;
     } else if(s->system->pause() - start >= patience) {
+      set_wanted(lock, false);
       stap_unlock(c, lock);
       c->locked = false;
       c->cut_short = c->untidy = true;
@@ -149,7 +166,7 @@ STAP_OP(lock)
     return NULL;
   c->locked = true;
   for(const struct stap_lock *lock = c->probe->locks; lock->word; lock++) {
-    if(unlikely(!try_lock(lock)))
+    if(unlikely(!try_lock(lock, 0)))
       return wait_for_locks(c, lock);
   }
   return NULL;

@@ -84,8 +84,9 @@ stap_parse_conversion(const char *fmt, struct stap_conversion *v)
 static void
 repeat(struct sink *sink, char c, int count)
 {
-  while(count-- > 0)
-    sink->write(sink, &c, 1);
+  char run[32];
+  for(; count > 0; count -= (int)sizeof(run))
+    sink->write(sink, memset(run, c, sizeof(run)), MIN((size_t)count, sizeof(run)));
 }
 
 static void

@@ -33,7 +33,7 @@ struct stap_global {
   int64_t number;
   char *string;
   struct stap_map *maps;  // the array, and after it, for an aggregate, one for each context
-  int32_t lock;           // how many share it, or -1 if one has it alone
+  int32_t lock;           // see locks.c
 };
 
 struct stap_lock {

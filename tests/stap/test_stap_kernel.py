@@ -68,14 +68,17 @@ def test_native_code_prints_what_the_model_does():
 
 def test_counts_from_four_cpus_are_exact():
     hammer = ["-c", "subject hammer 4 20000"]
-    stats, locked, impatient = guest(
-        stap(f"global s, a probe {LEAF} {{ s <<< $n; a[$n % 2] <<< 1 }} probe timer.ms(10) "
-             "{ x = @count(a[0]) } probe end { printdln(\" \", @count(s), @sum(s), @count(a[1])) }",
-             *hammer),
+    stats, watched, locked, impatient = guest(
+        stap(f"global s, a probe {LEAF} {{ s <<< $n; a[$n % 2] <<< 1 }} "
+             'probe end { printdln(" ", @count(s), @sum(s), @count(a[1])) }', *hammer),
+        stap(f"global a probe {LEAF} {{ a[$n % 9] <<< 1 }} probe timer.ms(10) {{ @count(a[0]) }} "
+             "probe end { foreach (k in a) n += @count(a[k]); println(n) }", *hammer),
         stap(f"global n probe {LEAF} {{ n++ }}", *hammer),
         stap(f"global n probe {LEAF} {{ n++ }}", *hammer, "-DMAXTRYLOCK=0", "-DMAXSKIPPED=999999"),
         cpus=4)
     assert stats == f"80000 {4 * sum(range(20001))} 40000\n"
+    samples, *skips = map(int, re.findall(r"(?:^|skipped probes: )(\d+)", watched))
+    assert samples <= 80000 <= samples + sum(skips)  # a skip may be the timer's
     for text in locked, impatient:
         assert sum(map(int, re.findall(r"(?:n=|skipped probes: )(\d+)", text))) == 80000
 
@@ -104,7 +107,8 @@ def test_limits_that_are_too_high_cannot_hurt():
         stap(f"probe {LEAF} {{ while (1) s = sprint(1) }}", "-DMAXACTION=100000000", "-c",
              "subject hammer 1 1"),
         stap("global a probe timer.s(1) { a[1] = 1 }", "-DMAXMAPENTRIES=50000000"),
-        stap(f'probe {LEAF} {{ printf("%4000d", 1) }}', "-c", "subject hammer 1 600") +
+        stap(f'probe {LEAF} {{ while (i++ < 200) printf("%8000d", 1) }}', "-c",
+             "subject hammer 1 1") +
         " >/dev/null",
         stap('probe timer.ms(1) { printf("%999d\\n", 1) }') + " | head -n 1 | wc -c",
         "subject images", cpus=1, icount=True)
@@ -176,11 +180,11 @@ def test_ready_scripts():
 
 
 def test_a_killed_stap_leaves_nothing_behind():
-    script = stap(f'global n probe {EVERYTHING} {{ n <<< 1 }} probe timer.ms(10) {{ log("") }}')
+    script = stap(f'global n probe {EVERYTHING} {{ n <<< 1 }} probe timer.ms(10) {{ log("x") }}')
     state = "subject sum; free"
     _, before, armed, _, after = guest(
         "touch out", state,
-        f"{script} >out &\nwhile cmp -s out /dev/null; do sleep 0.1; done; subject sum",
+        f"{script} >out &\nuntil grep x out; do sleep 0.1; done >/dev/null; subject sum",
         "kill -9 $!; wait; true", state)
     assert armed.split()[-1] != before.split()[1] and after == before
 
@@ -222,3 +226,11 @@ def test_the_os_tests_pass_with_every_function_probed(command):
                  boot=["lockcheck=strict", "names=14"], cpus=4, mem=160, timeout=1800).ok()
     assert "\nok " in result.text and "FAIL" not in result.text
     assert re.fullmatch(r"alive 1 \d{5,}", result.lines[-1])
+
+
+def test_a_trace_is_right_at_every_instruction_of_a_hit():
+    point = 'kernel.function("probed")'
+    result = run(stap(f"global a probe {point}, {point}.return {{ a[$n]++ }}", "-c",
+                      "scenario probed"), folder=GUEST.parents[1] / "traces/guest").ok()
+    steps, lost = map(int, re.search(r"(\d+) steps, (\d+) lost", result.text).groups())
+    assert steps > 500 and lost == 0 and "a[7]=2" in result.text
