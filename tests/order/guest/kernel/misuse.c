@@ -162,8 +162,9 @@ walk(void *frame)
   return count;
 }
 
-// Take a lock while this function's saved %ebp is `value`, and count the callers that it recorded.
-static NOINLINE int
+// Take a lock while this function's saved %ebp is `value`. The record must have this function and
+// its caller, and end there if it relies on that word.
+static NOINLINE bool
 lock_when_smashed(uint32_t value)
 {
   volatile uint32_t *saved = __builtin_frame_address(0);
@@ -175,7 +176,7 @@ lock_when_smashed(uint32_t value)
   for(int i = 0; i < NCALLERS; i++)
     count += spin.pcs[i] != 0;
   release(&spin);
-  return count;
+  return FRAME_POINTERS ? count == 2 : count >= 2;
 }
 
 SCENARIO(wild_frames, "walks chains of frames that are smashed")
@@ -187,11 +188,11 @@ SCENARIO(wild_frames, "walks chains of frames that are smashed")
   for(size_t i = 0; i < NELEM(wild); i++) {
     chain[0] = (struct frame){ (struct frame *)wild[i], 0x80100000 };
     assert(walk((void *)wild[i]) == 0 && walk(chain) == 1);
-    assert(lock_when_smashed(wild[i]) == 2);
+    assert(lock_when_smashed(wild[i]));
   }
   chain[0].caller = chain;
-  assert(walk(chain) == 1 && lock_when_smashed(1) == 2);
-  assert(lock_when_smashed((uint32_t)myproc()->kstack + KSTACKSIZE - 4) == 2);
+  assert(walk(chain) == 1 && lock_when_smashed(1));
+  assert(lock_when_smashed((uint32_t)myproc()->kstack + KSTACKSIZE - 4));
   for(size_t i = 0; i < NELEM(chain); i++)
     chain[i] = (struct frame){ &chain[i + 1], 0x80100000 };
   assert(walk(chain) == NCALLERS);
