@@ -4,7 +4,8 @@ import re
 
 import pytest
 from harness import scenario
-from tracetools import CLANG, GUEST, LOSES_ARGUMENTS, NO_FRAME_POINTERS, SEARCHED, needs_gcc, stories
+from tracetools import (CLANG, GUEST, LOSES_ARGUMENTS, NO_FRAME_POINTERS, SEARCHED, needs_gcc,
+                        stories)
 
 
 def traced(name, status, **options):

@@ -45,7 +45,7 @@ def test_every_trace_is_whole(count, settings):
     print(totals)
     assert (totals["in_kernel"], totals["bad_kernel"], totals["bad_user"]) == (count, 0, 0)
     assert totals["places"] > min(count // 10, 1000)
-    assert totals["whole_user"] > count // 2
+    assert totals["whole_user"] > count // 32
 
     values = [value for frames in kernel_frames(result) for frame in frames
               for value in frame[1].values() if value != "..."]

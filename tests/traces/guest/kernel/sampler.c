@@ -56,12 +56,13 @@ check(const struct dwarf_regs *regs)
   struct step step;
   bool wrong[2] = { false, false };  // in the kernel, and in the program
   walk_begin(&walk, myproc(), regs);
-  while(walk_next(&walk, &step))
+  // Opening the program costs more than all the rest, so most samples stop at the user frame.
+  while((!walk.at.user || taken % 16 == 0) && walk_next(&walk, &step))
     wrong[step.user] |= step.crossing == CROSS_SEARCH || step.kind >= STEP_WILD;
   // In the middle of exec and exit there is no program to read.
   wrong[walk.at.user] |= walk.at.cut && (!walk.at.user || walk.user.image);
   wrong[1] = wrong[1] && !is_changing_user_registers(regs);
-  whole_user += walk.at.user && !walk.at.cut;
+  whole_user += walk.at.user && walk.at.ended && !walk.at.cut;
   bad_kernel += wrong[0];
   bad_user += wrong[1];
   if((wrong[0] || wrong[1]) && bad_kernel + bad_user <= 5)
