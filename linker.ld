@@ -28,6 +28,7 @@ SECTIONS {
     scenarios_begin = .;      KEEP(*(.table.scenarios))      scenarios_end = .;
     syscall_table_begin = .;  KEEP(*(.table.syscall_table))  syscall_table_end = .;
     boot_functions_begin = .; KEEP(*(.table.boot_functions)) boot_functions_end = .;
+    flag_pops_begin = .;      KEEP(*(.table.flag_pops))      flag_pops_end = .;
   }
 
   /* The address of each function that can be probed. */

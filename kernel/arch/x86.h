@@ -48,20 +48,16 @@ insl(uint16_t port, void *dst, uint32_t words)
   __asm__ volatile("rep insl" : "+D"(dst), "+c"(words) : "d"(port) : "memory");
 }
 
-#if defined(__clang__) && !FRAME_POINTERS
-// clang's builtin does not tell the unwinder of its push, which matters where %esp finds the frame.
-static UNUSED __attribute__((naked, patchable_function_entry(0))) uint32_t
-readeflags(void)
-{
-  __asm__("pushfl; .cfi_adjust_cfa_offset 4; popl %eax; .cfi_adjust_cfa_offset -4; ret");
-}
-#else
+// No compiler puts this push in its unwind tables, so the address of the pop goes in one of ours.
 static ALWAYS_INLINE uint32_t
 readeflags(void)
 {
-  return __builtin_ia32_readeflags_u32();  // unlike asm, this tells the unwinder of its push
+  uint32_t flags;
+  __asm__ __inline__ volatile("pushfl; 1: popl %0\n"
+                              ".pushsection .table.flag_pops, \"a\"; .long 1b; .popsection"
+                              : "=r"(flags));
+  return flags;
 }
-#endif
 
 static ALWAYS_INLINE bool
 interrupts_on(void)

@@ -5,6 +5,7 @@
 // different calls, and each call on the way can have called the function below it.
 #include "kernel/debug/trace/search.h"
 
+#include "kernel/mm/kstack.h"
 #include "lib/dwarf/frames.h"
 #include "lib/string.h"
 
@@ -128,10 +129,17 @@ is_sound_link(struct space *space, const struct dwarf_regs *regs, uint32_t calle
   uint32_t target;
   if(unwind_find_rule(&space->image->unwind, dwarf_frame_pc(regs), &rule) != UNWIND_OK)
     return false;
-  if(space->process && rule.signal_frame)
-    return true;  // the kernel enters a signal handler with no call
+  if(regs->interrupted || (space->process && rule.signal_frame))
+    return true;  // a trap is no call, and nor is the way into a signal handler
   return follows_a_call(space, regs->value[DW_EIP], &target) &&
          can_have_called(space, target, function_start(space->image, callee_pc));
+}
+
+// Only a trap from user mode leaves its frame, with %esp and %ss above, at the very top of a stack.
+static bool
+is_from_user(const struct dwarf_regs *regs, uint32_t cfa)
+{
+  return regs->interrupted && cfa + 8 == KSTACK_TOP(cfa);
 }
 
 struct link {
@@ -159,7 +167,7 @@ is_live(struct space *space, struct dwarf_regs regs, uint32_t *doubted)
     enum unwind_status status = unwind_step(&space->image->unwind, &space->memory, &regs, &cfa);
     if(status != UNWIND_OK || space_out_of_time(space))
       return status == UNWIND_END;
-    if(regs.interrupted || regs.value[DW_EIP] == END_OF_USER_STACK)
+    if(space->process ? regs.value[DW_EIP] == END_OF_USER_STACK : is_from_user(&regs, cfa))
       return true;
     struct link link = { pc, regs.value[DW_EIP] };
     if(is_among(links, count, link))

@@ -6,12 +6,15 @@
 #include "kernel/debug/trace/program.h"
 #include "kernel/debug/trace/search.h"
 #include "kernel/debug/trace/trampoline.h"
+#include "kernel/registry.h"
 
 // Where the unwind rules of trapasm.S put the CFA: just above the pushed %eflags.
 #define TRAP_CFA ((int32_t)offsetof(struct trapframe, esp))
 #define FROM_TRAP_CFA(field) ((int32_t)offsetof(struct trapframe, field) - TRAP_CFA)
 
 enum { RET = 0xc3, INT = 0xcd };
+
+DECLARE_TABLE(flag_pops, uint32_t);  // see readeflags()
 
 // A system call is a call: its line is that of the int instruction, not of the one after.
 static void
@@ -191,6 +194,20 @@ may_go_on(struct walk *walk)
   return true;
 }
 
+// Undo what probes and readeflags() do to the stack behind the compiler's back.
+static void
+tidy_kernel_registers(struct dwarf_regs *regs)
+{
+  uint32_t eip = regs->value[DW_EIP];
+  regs->value[DW_EIP] = probe_real_pc(eip);
+  if(regs->value[DW_EIP] != eip)
+    regs->interrupted = false;
+  if(regs->interrupted)
+    for_each_registered(pop, flag_pops)
+      if(*pop == eip)
+        regs->value[DW_ESP] += 4;
+}
+
 bool
 walk_next(struct walk *walk, struct step *step)
 {
@@ -203,15 +220,15 @@ walk_next(struct walk *walk, struct step *step)
     return true;
   }
 
-  uint32_t eip = at->regs.value[DW_EIP], target;
-  if(!at->user && (at->regs.value[DW_EIP] = probe_real_pc(eip)) != eip)
-    at->regs.interrupted = false;
+  if(!at->user)
+    tidy_kernel_registers(&at->regs);
   *step = (struct step){ .user = at->user, .pc = dwarf_frame_pc(&at->regs), .regs = at->regs };
   bool sure = at->sure || at->regs.interrupted;
   at->sure = false;
 
   struct space *space = walk_space(walk, step);
   struct unwind_rule rule;
+  uint32_t target;
   enum unwind_status status = identify(space, step, &rule);
   if(!sure && !(status == UNWIND_OK && is_glue_rule(&rule)) &&
      !follows_a_call(space, at->regs.value[DW_EIP], &target)) {
