@@ -29,7 +29,7 @@ void popcli(void);
 // sleep() takes one like any other. GUARD is its initial value.
 #define GUARD                                                                                      \
   {                                                                                                \
-    .lock = {.magic = GUARD_MAGIC, .kind = LOCK_GUARD }                                            \
+    .lock = {.name = "guard", .magic = GUARD_MAGIC, .kind = LOCK_GUARD }                           \
   }
 #define GUARD_MAGIC 0x6a7d10c4
 void acquire_guard(struct spinlock *guard);

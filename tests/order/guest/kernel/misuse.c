@@ -195,5 +195,5 @@ SCENARIO(wild_frames, "walks chains of frames that are smashed")
   assert(lock_when_smashed((uint32_t)myproc()->kstack + KSTACKSIZE - 4));
   for(size_t i = 0; i < NELEM(chain); i++)
     chain[i] = (struct frame){ &chain[i + 1], 0x80100000 };
-  assert(walk(chain) == NCALLERS);
+  assert(walk(chain) == (FRAME_POINTERS ? NCALLERS : 1));  // no unwind rule covers these
 }
