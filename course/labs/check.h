@@ -1,0 +1,71 @@
+// check.h: what the labs' tests share. It works in the kernel and in programs.
+#pragma once
+
+#ifdef LOCKCHECK  // only the kernel is compiled with this
+#include "kernel/scenario.h"
+
+#define check(condition, ...) ((condition) ? (void)0 : panic(__VA_ARGS__))
+
+// Run fn(0) to fn(count - 1), each in a thread of its own, and wait for them all.
+static inline void
+run_threads(const char *name, int count, void (*fn)(void *))
+{
+  struct proc *threads[16];
+  assert(count <= (int)NELEM(threads));
+  for(int i = 0; i < count; i++)
+    threads[i] = kthread_create(name, fn, (void *)i);
+  for(int i = 0; i < count; i++)
+    kthread_join(threads[i]);
+}
+
+// Give a thread many turns, and say whether it went to sleep. For tests with one CPU.
+static inline bool
+falls_asleep(const volatile struct proc *thread)
+{
+  for(int turn = 0; turn < 100 && thread->state != SLEEPING; turn++)
+    yield();
+  return thread->state == SLEEPING;
+}
+
+#else
+#include <err.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define check(condition, ...)                                                                      \
+  ((condition)                                                                                     \
+       ? (void)0                                                                                   \
+       : (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), printf("\n"), exit(1)))
+
+// Wait for a child. 0 if all went well in it.
+static inline int
+status_of(int pid)
+{
+  int status;
+  check(pid > 0 && waitpid(pid, &status, 0) == pid, "fork or waitpid failed");
+  return status;
+}
+
+struct test_case {
+  const char *name;
+  void (*run)(void);
+};
+
+// A test program's main(): run the case that its argument names. The list ends with { 0 }.
+static inline int
+run_case(char *argv[], const struct test_case *cases)
+{
+  for(; argv[1] && cases->name; cases++) {
+    if(strcmp(cases->name, argv[1]) == 0) {
+      cases->run();
+      printf("%s: ok\n", argv[1]);
+      return 0;
+    }
+  }
+  errx(2, "give the name of a case");
+}
+#endif

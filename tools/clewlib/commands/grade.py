@@ -1,0 +1,109 @@
+"""run a lab's tests on a student's files, and give points
+
+Only the files that the lab lists are taken from DIR. The status is 0 for full marks, 3 if the
+kernel printed a report, 1 for other lost points, and 2 if the lab or the machine is at fault.
+
+examples:
+  clew grade philosophers
+  clew grade philosophers --test schedules
+  clew grade mylab/lab.toml /autograder/submission --results /autograder/results/results.json
+"""
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from clewlib import ROOT, ClewError, Status, note
+from clewlib.folders import TREE
+from clewlib.labs import judge, submission
+from clewlib.labs.lab import Lab, Test, find
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lab", metavar="LAB", help="a lab's name or number, or its TOML file")
+    add("folder", metavar="DIR", nargs="?", type=Path,
+        help="the student's folder (default: ./LAB, or this folder if the files are here)")
+    add("--test", dest="tests", metavar="NAME", action="append", default=[],
+        help="run only this test (may be repeated)")
+    add("--results", metavar="FILE", type=Path, default=Path("results.json"),
+        help="where to write the marks, in Gradescope's format (default: %(default)s)")
+
+
+def work_folder(lab: Lab, args: argparse.Namespace) -> Path:
+    if args.folder:
+        if not args.folder.is_dir():
+            raise ClewError(f"'{args.folder}' is not a folder")
+        return Path(args.folder)
+    if Path(lab.name).is_dir() and Path(lab.name).resolve() != lab.folder:
+        return Path(lab.name)
+    if any(Path(name).exists() for name in lab.files):
+        return Path()
+    raise ClewError(f"there is no work on {lab.name} here; name its folder, or start the lab with "
+                    f"`clew lab {args.lab}`")
+
+
+def chosen_tests(lab: Lab, names: list[str]) -> list[Test]:
+    known = [test.name for test in lab.tests]
+    for name in names:
+        if name not in known:
+            raise ClewError(f"{lab.name} has no test '{name}'; it has {', '.join(known)}")
+    return [test for test in lab.tests if test.name in (names or known)]
+
+
+def warn_of_edits_to_the_tree() -> None:
+    if (ROOT / ".git").exists() and shutil.which("git"):
+        edited = subprocess.run(["git", "--no-optional-locks", "diff", "--name-only", "HEAD", "--",
+                                 *TREE], cwd=ROOT, capture_output=True, text=True).stdout.split()
+        if edited:
+            note(f"warning: this copy of Clew has edits, such as to {edited[0]}. They are not "
+                 "handed in, so the marks may differ on another copy")
+
+
+def printable(text: str) -> str:
+    """What a student's kernel prints must not drive the teacher's terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def describe(mark: judge.Mark) -> str:
+    score = f"{mark.points:g}/{mark.test.points:g}"
+    if not mark.failure:
+        return f"ok   {score:>7}  {mark.test.name}"
+    details = f"\n\n{textwrap.indent(mark.details, '    ')}\n" if mark.details else ""
+    return f"FAIL {score:>7}  {mark.test.name}: {mark.failure}{details}"
+
+
+def total(marks: list[judge.Mark]) -> float:
+    return round(sum(mark.points for mark in marks), 6)
+
+
+def gradescope(marks: list[judge.Mark]) -> dict[str, object]:
+    return {"score": total(marks), "tests": [{
+        "name": mark.test.name, "score": mark.points, "max_score": mark.test.points,
+        "status": "failed" if mark.failure else "passed", "visibility": mark.test.visibility,
+        "output": printable(f"{mark.failure}\n\n{mark.details}".strip()),
+    } for mark in marks]}
+
+
+def main(args: argparse.Namespace) -> int:
+    lab = find(args.lab)
+    tests, folder = chosen_tests(lab, args.tests), work_folder(lab, args)
+    args.results.parent.mkdir(parents=True, exist_ok=True)
+    args.results.write_text("")  # if grading fails, the last student's marks must not stand
+    warn_of_edits_to_the_tree()
+    if sys.stderr.isatty():
+        note("building")
+
+    marks = []
+    for mark in judge.judge(lab, submission.collect(lab, folder), tests):
+        marks.append(mark)
+        print(printable(describe(mark)), flush=True)
+    args.results.write_text(json.dumps(gradescope(marks), indent=2) + "\n")
+    print(f"{lab.name}: {total(marks):g} of {sum(test.points for test in tests):g} points")
+    if any(mark.reported for mark in marks):
+        return Status.REPORT
+    return Status.FAILED if any(mark.failure for mark in marks) else Status.OK

@@ -1,0 +1,64 @@
+"""list the labs, or start one
+
+Starting a lab copies its handout, starter code and tests into a folder. A file that is there
+already is never touched, so to get one back as it was, delete it and start the lab again.
+
+examples:
+  clew lab
+  clew lab philosophers
+  clew lab 3 ~/os/lab3
+  clew lab ~/course/mylab/lab.toml
+"""
+import argparse
+import shlex
+import sys
+from pathlib import Path
+
+from clewlib import ROOT, ClewError, Status
+from clewlib.labs import lab as labs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lab", metavar="LAB", nargs="?", help="a lab's name or number, or its TOML file")
+    add("folder", metavar="DIR", nargs="?", type=Path, help="where to work (default: ./LAB)")
+
+
+def copy_if_absent(source: Path, target: Path) -> bool:
+    data = source.read_bytes()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with open(target, "xb") as file:
+            file.write(data)
+    except FileExistsError:
+        return False
+    return True
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.lab is None:
+        for lab in labs.our_labs():
+            print(f"{lab.number}  {lab.name:<13} {lab.title}")
+        print(f"\nTo start one: {shlex.quote(sys.argv[0])} lab NAME")
+        return Status.OK
+
+    lab = labs.find(args.lab)
+    folder = args.folder or Path(lab.name)
+    if folder.resolve() in (ROOT, lab.folder):
+        raise ClewError(f"{folder} holds the lab's own files; name another folder to work in")
+    material = lab.material("starter", "tests")
+    if (lab.folder / "README.md").is_file():
+        material["README.md"] = lab.folder / "README.md"
+    added = [name for name, path in material.items() if copy_if_absent(path, folder / name)]
+    if len(added) == len(material):
+        print(f"Started {lab.name} in {folder}/.")
+    else:
+        print(f"Your files in {folder}/ are as you left them."
+              + (f" Added {', '.join(added)}." if added else ""))
+    if "README.md" in material:
+        print(f"  read   {folder / 'README.md'}")
+    for name in lab.files:
+        print(f"  edit   {folder / name}")
+    grade = [sys.argv[0], "grade", args.lab, *([str(folder)] if args.folder else [])]
+    print(f"  check  {shlex.join(grade)}")
+    return Status.OK

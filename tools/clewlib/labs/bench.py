@@ -1,0 +1,100 @@
+"""The bench on which a submission is built: the lab's own files, and the student's listed ones.
+
+Each lab has one bench, at a path that stays the same. So the next student's build compiles only
+their files, and where a submission lies cannot change its kernel or its schedules.
+"""
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from clewlib import ClewError, build, schedules, shadow
+from clewlib.folders import source_files
+from clewlib.labs.lab import Lab, Test
+from clewlib.labs.submission import Submission
+from clewlib.options import Options
+
+# make takes any variable as a setting, so only those are kept that say where the tools are.
+KEPT_VARIABLES = re.compile(r"PATH|HOME|TMPDIR|XDG_CACHE_HOME|TERM|LANG|LC_\w+|QEMU|CROSS|TOOLCHAIN"
+                            r"|(DY)?LD_LIBRARY_PATH")
+MAKE_NOISE = re.compile(r"^(  [A-Z0-9]+ +build/|g?make(\[\d+\])?: ).*\n", re.M)
+
+
+class BuildError(Exception):
+    """The submission does not build. The text is the compiler's."""
+
+
+def clean_environment() -> list[str]:
+    """Returns the settings to build with. One who has settings of their own keeps their build."""
+    dropped = [name for name in os.environ if not KEPT_VARIABLES.fullmatch(name)]
+    for name in dropped:
+        del os.environ[name]
+    return ["LOCKCHECK=1"] if set(dropped) & set(build.SETTINGS) else []
+
+
+@contextmanager
+def standard_error_to(descriptor: int) -> Iterator[None]:
+    saved = os.dup(2)
+    os.dup2(descriptor, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+class Bench:
+    def __init__(self, stack: ExitStack, lab: Lab, submission: Submission) -> None:
+        self.stack, self.lab, self.submission = stack, lab, submission
+        key = build.shadow_path([lab.source.path.resolve()], [])
+        self.folder = key.parent.with_name("grade") / key.name
+        self.options = Options(folders=[self.folder], settings=clean_environment())
+        self.built: dict[bool, build.Images] = {}
+
+    def lay_out(self) -> None:
+        """Files that are right already keep their times. The caller holds the bench's lock."""
+        material = self.lab.material("starter", "tests", "hidden")
+        wanted = {name: path.read_bytes() for name, path in material.items()}
+        wanted.update(self.submission.contents)
+        for name in set(source_files(self.folder)) - set(wanted):
+            (self.folder / name).unlink()
+        (self.folder / "kernel").mkdir(parents=True, exist_ok=True)
+        for name, data in wanted.items():
+            path = self.folder / name
+            if not path.exists() or path.read_bytes() != data:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+
+    def make_images(self, explorer: bool) -> build.Images:
+        root = any(test.run for test in self.lab.tests if bool(test.explore) == explorer)
+        maker = schedules.explorer_images(self.options, {"run": ""} if root else {},
+                                          schedules.Watch()) \
+            if explorer else build.images(self.options, root=root)
+        with build.locked(self.folder.with_suffix(".lock")), tempfile.TemporaryFile() as log:
+            self.lay_out()
+            try:
+                with standard_error_to(log.fileno()):
+                    return self.stack.enter_context(maker)
+            except ClewError as error:
+                # If the bare tree fails too, the fault is the machine's and not the student's.
+                with build.images(replace(self.options, folders=[]), root=root):
+                    log.seek(0)
+                    messages = MAKE_NOISE.sub("", log.read().decode(errors="replace"))
+                    raise BuildError(messages or str(error)) from None
+
+    def images(self, test: Test) -> build.Images:
+        explorer = bool(test.explore)
+        if explorer not in self.built:
+            self.built[explorer] = self.make_images(explorer)
+        return replace(self.built[explorer], has_root=bool(test.run))
+
+    def in_students_terms(self, text: str) -> str:
+        """Turn the bench's paths into those of the student's own files."""
+        for bench in (self.folder, shadow.shown_path(self.folder)):
+            for name, path in self.submission.paths.items():
+                text = text.replace(f"{bench}/{name}", str(path))
+            text = text.replace(str(bench), str(Path(self.submission.folder)))
+        return text

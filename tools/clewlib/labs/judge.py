@@ -1,0 +1,175 @@
+"""Running a lab's tests, and saying why each that failed did."""
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Optional
+
+from clewlib import ClewError, Status, build, programs, schedules, session
+from clewlib.cleanup import scratch_folder
+from clewlib.labs.bench import Bench, BuildError
+from clewlib.labs.lab import Lab, Test
+from clewlib.labs.submission import Submission
+from clewlib.options import Options
+
+KEPT_BYTES = 1 << 20  # of the console's start, and again of its end
+FIRST_LINES, LAST_LINES, LINES_BEFORE_REPORT, LONGEST_LINE = 120, 30, 10, 400
+
+# Small blocks make a file reach its deeper tables soon.
+DISK_FORMAT, DISK_SIZE = ["-t", "ext3", "-b", "1024"], "16M"
+
+
+@dataclass
+class Mark:
+    test: Test
+    failure: str = ""  # one line; empty if the test passed
+    details: str = ""
+    reported: bool = False  # the kernel printed a report
+
+    @property
+    def points(self) -> float:
+        return 0 if self.failure else self.test.points
+
+
+class Console:
+    """Keeps the start and the end of what a kernel prints, however much that is."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+
+    def __call__(self, data: bytes) -> None:
+        self.data += data
+        del self.data[KEPT_BYTES:-KEPT_BYTES]
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace").replace("\r\n", "\n")
+
+
+def excerpt(text: str) -> str:
+    """As much as anyone will read, starting just before the first report."""
+    lines = [line[:LONGEST_LINE] for line in text.strip("\n").split("\n")
+             if not (line.startswith("clew: ") and line.endswith(" MiB free"))]
+    first = next((n for n, line in enumerate(lines) if line.startswith("BUG: ")), 0)
+    lines = lines[max(first - LINES_BEFORE_REPORT, 0):]
+    if (extra := len(lines) - FIRST_LINES - LAST_LINES) > 0:
+        lines[FIRST_LINES:-LAST_LINES] = [f"({extra:,} more lines)"]
+    return "\n".join(lines)
+
+
+def failure_of(outcome: session.Outcome) -> str:
+    if outcome.reports:
+        report = outcome.reports[0]
+        return f"{report.get('kind')}: {report.get('summary')}"
+    if outcome.status == Status.TIMEOUT:
+        return "it did not finish in time"
+    if not outcome.named("exit"):
+        return "the machine stopped without a word, most likely by a triple fault"
+    return "" if outcome.status == Status.OK else "the test failed"
+
+
+def missing_line(test: Test, console: str) -> str:
+    lines = (line.rstrip() for line in console.split("\n"))
+    for number, wanted in enumerate(test.expect):
+        if wanted.rstrip() not in lines:  # which uses them up, so the order counts
+            after = f" after '{test.expect[number - 1]}'" if number else ""
+            return f"the output has no line '{wanted}'{after}"
+    return ""
+
+
+def disk_damage(disk: Path) -> str:
+    """What e2fsck finds once the journal is replayed. Its status misses some of that."""
+    def e2fsck(*flags: str) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run([programs.find("e2fsck"), *flags, disk.name], cwd=disk.parent,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              errors="replace", stdin=subprocess.DEVNULL)
+    e2fsck("-y", "-E", "journal_only")
+    done = e2fsck("-fn")
+    return done.stdout if done.returncode or "? no" in done.stdout else ""
+
+
+def command_for(test: Test, folder: Path, seed: Optional[int] = None) -> str:
+    """What runs the test again on the student's own folder."""
+    words = [sys.argv[0], "run" if test.run else "scenario", "--with", str(folder)]
+    for flag, value, usual in (("--seed", seed, None), ("--cpus", test.cpus, Options.cpus),
+                               ("--mem", test.mem, Options.mem)):
+        words += [flag, str(value)] if value != usual else []
+    words += ["--icount"] * test.icount + ["--disk", "scratch.img"] * test.disk
+    words += [f"--boot={word}" for word in test.boot]
+    return shlex.join([*words, test.run or test.scenario])
+
+
+def refuse_unknown_scenario(lab: Lab, test: Test, outcome: session.Outcome) -> None:
+    """Unless students write the scenarios, that is the teacher's mistake."""
+    if outcome.named("scenario") and "SCENARIO" not in lab.allow:
+        lab.source.complain(test.table, "scenario", f"there is no scenario '{test.scenario}'")
+        lab.source.raise_mistakes()
+
+
+def boot_once(bench: Bench, test: Test, images: build.Images, options: Options) -> Mark:
+    console, damage = Console(), ""
+    with ExitStack() as stack:
+        if test.disk:
+            options.disk = stack.enter_context(scratch_folder()) / "disk.img"
+            options.disk.touch()
+            programs.run_quietly(programs.find("mke2fs"), "-q", "-F", *DISK_FORMAT, options.disk,
+                                 DISK_SIZE)
+        outcome = session.boot(images, options, test.words, console=console)
+        refuse_unknown_scenario(bench.lab, test, outcome)
+        failure = failure_of(outcome) or missing_line(test, console.text)
+        if not failure and options.disk and (damage := disk_damage(options.disk)):
+            failure = "e2fsck finds the disk damaged"
+    again = command_for(test, bench.submission.folder)
+    details = f"{excerpt(console.text + damage)}\n\nTo run it again:\n  {again}"
+    return Mark(test, failure, details if failure else "", bool(outcome.reports))
+
+
+def explore(bench: Bench, test: Test, images: build.Images, options: Options) -> Mark:
+    console, watch = Console(), schedules.Watch()
+    found = schedules.search(images, options, test.words, watch, 1, test.explore, console)
+    refuse_unknown_scenario(bench.lab, test, found.search)
+    if found.seed is None:
+        failure = failure_of(found.search) or ("" if found.result else "the search ended early")
+        return Mark(test, failure, excerpt(console.text), bool(found.search.reports))
+    outcome = session.Outcome(timed_out=found.status == Status.TIMEOUT)
+    failure = "it does not end" if outcome.timed_out else "it failed, but not when run again"
+    if not outcome.timed_out:
+        with suppress(ClewError):
+            outcome = schedules.replay(images, options, test.words, watch, found.seed, found.result,
+                                       console)
+            failure = failure_of(outcome) or failure
+    again = command_for(test, bench.submission.folder, found.seed)
+    return Mark(test, f"with seed {found.seed}, {failure}",
+                f"{excerpt(console.text)}\n\nTo run this schedule again:\n  {again}",
+                bool(outcome.reports))
+
+
+def run_test(bench: Bench, test: Test) -> Mark:
+    options = Options(cpus=test.cpus, mem=test.mem, icount=test.icount, boot=test.boot,
+                      timeout=test.timeout)
+    mark = (explore if test.explore else boot_once)(bench, test, bench.images(test), options)
+    return replace(mark, failure=bench.in_students_terms(mark.failure),
+                   details=bench.in_students_terms(mark.details).strip("\n"))
+
+
+def judge(lab: Lab, submission: Submission, tests: list[Test]) -> Iterator[Mark]:
+    """A mark for each test. What stops them all is told once, with the first."""
+    obstacle = "the files were refused" if submission.problems else ""
+    details, failed = "\n".join(submission.problems), set()
+    with ExitStack() as stack:
+        bench = Bench(stack, lab, submission)
+        for test in tests:
+            mark = Mark(test, f"not run: it counts once '{test.needs}' passes")
+            if not obstacle and test.needs not in failed:
+                try:
+                    mark = run_test(bench, test)
+                except BuildError as error:
+                    obstacle, details = "the build failed", bench.in_students_terms(str(error))
+            if obstacle:
+                mark, details = Mark(test, f"not run: {obstacle}", excerpt(details)), ""
+            if mark.failure:
+                failed.add(test.name)
+            yield mark
