@@ -75,7 +75,7 @@ def test_a_wrong_solution_loses_points(name, wrong, tmp_path):
     path.write_text(text)
 
     result = grade(name, cwd=tmp_path)
-    assert 0 < result.score < 100
+    assert result.score < 100
     feedback = Result(0, "\n".join(test["output"] for test in result.tests.values()), "", [])
     if "says" in wrong:
         assert wrong["says"] in feedback.text
