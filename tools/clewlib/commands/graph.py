@@ -53,8 +53,8 @@ def from_file(path: Path) -> Graph:
     return graph
 
 
-def is_kernels_own(edge: Event) -> bool:
-    return all(edge[side]["file"].removeprefix("./").startswith("kernel/")
+def touches_kernel(edge: Event) -> bool:
+    return any(edge[side]["file"].removeprefix("./").startswith("kernel/")
                for side in ("from", "to"))
 
 
@@ -74,9 +74,10 @@ def from_run(args: argparse.Namespace) -> Graph:
     if not outcome.named("graph"):
         raise ClewError("the run ended before the kernel could send its graph")
 
-    edges = outcome.named("graph")[0]["edges"]
+    # An edge with no line is only the scheduler preempting the holder of a sleep lock.
+    edges = [edge for edge in outcome.named("graph")[0]["edges"] if "file" in edge]
     if args.name and not args.all:
-        edges = [edge for edge in edges if edge["on_cycle"] or not is_kernels_own(edge)] or edges
+        edges = [edge for edge in edges if edge["on_cycle"] or not touches_kernel(edge)] or edges
     graph = Graph(f"lock order in {subject}")
     graph.add_order(edges)
     # A cycle of classes is in the graph already, but single locks may be gone by the end.
