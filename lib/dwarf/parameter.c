@@ -306,7 +306,7 @@ place_by_convention(struct dwarf_unit *unit, uint32_t function,
 }
 
 bool
-dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function,
+dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function, uint32_t padding,
                          const struct dwarf_parameter *parameter, const struct unwind_table *table,
                          struct dwarf_entry_place *place)
 {
@@ -315,7 +315,7 @@ dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function,
   uint32_t entry, offset, depth;
   if(!dwarf_die(unit, function, &die) || !dwarf_entry_pc(unit, &die, &entry))
     return false;
-  if(find_expression(unit, parameter->die, DW_AT_location, entry, &code)) {
+  if(find_expression(unit, parameter->die, DW_AT_location, entry + padding, &code)) {
     if(cursor_left(&code) == 1 && *code.at >= DW_OP_reg0 && *code.at < DW_OP_reg0 + DW_ESP) {
       *place = (struct dwarf_entry_place){ DWARF_ENTRY_REGISTER, *code.at - DW_OP_reg0 };
       return true;

@@ -36,7 +36,8 @@ struct dwarf_entry_place {
 };
 
 // Where a parameter is at its function's first instruction. Returns false if that is not
-// certain, or is more than one place. table may be NULL, as above.
-bool dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function,
+// certain, or is more than one place. table may be NULL, as above. padding is how many bytes of
+// no-ops the function starts with: clang describes its parameters only after those.
+bool dwarf_parameter_at_entry(struct dwarf_unit *unit, uint32_t function, uint32_t padding,
                               const struct dwarf_parameter *parameter,
                               const struct unwind_table *table, struct dwarf_entry_place *place);

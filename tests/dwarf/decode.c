@@ -117,7 +117,7 @@ entry(const char *address)
     return;
   for(struct dwarf_parameter each = { 0 }; dwarf_next_parameter(&unit, die.offset, &each);) {
     struct dwarf_entry_place place;
-    if(!dwarf_parameter_at_entry(&unit, die.offset, &each, &table, &place))
+    if(!dwarf_parameter_at_entry(&unit, die.offset, 0, &each, &table, &place))
       printf("%s=? ", each.name);
     else if(place.kind == DWARF_ENTRY_REGISTER)
       printf("%s=%s ", each.name, register_names[place.number]);

@@ -54,7 +54,7 @@ try_address(const struct dwarf *dwarf, const struct unwind_table *table, uint32_
   struct dwarf_parameter parameter = { 0 };
   struct dwarf_entry_place place;
   while(frames.function && dwarf_next_parameter(&frames.unit, frames.function, &parameter))
-    dwarf_parameter_at_entry(&frames.unit, frames.function, &parameter, table, &place);
+    dwarf_parameter_at_entry(&frames.unit, frames.function, 0, &parameter, table, &place);
 }
 
 static void

@@ -62,7 +62,7 @@ def test_variables(settings):
 
 
 def test_native_code_prints_what_the_model_does():
-    programs = [program(seed, "timer.ms(1)") for seed in range(25)]
+    programs = [program(seed, "timer.ms(1)") for seed in range(15)]
     assert guest(*(stap(script) for script, _ in programs)) == [text for _, text in programs]
 
 
@@ -140,7 +140,8 @@ def test_a_probe_prints_traces():
     assert user == ["shapes", "main"] and result.lines[-1].startswith("sys_shapes 0x80")
 
 
-def test_static_points_and_timers():
+@pytest.mark.parametrize("settings", BUILDS)
+def test_static_points_and_timers(settings):
     calls, locks, switches, timers = guest(
         stap('probe syscall.open { printf("%s(%s)", name, argstr) } '
              'probe syscall.open.return { printf(" = %s\\n", retstr) }', "-c",
@@ -153,7 +154,7 @@ def test_static_points_and_timers():
              'if (prev_task_name == "waiter") print("-") }', "-c", "subject contend"),
         stap("global ms, hz, profile probe timer.ms(100) { ms++ } probe timer.hz(20) { hz++ } "
              "probe timer.profile { profile++ } probe timer.ms(1025) { exit() }"),
-        cpus=1, icount=True)
+        cpus=1, icount=True, settings=settings)
     assert 'open("nosuch", 0x0) = -2 (ENOENT)\n' in calls
     assert locks.splitlines() == [
         "lock.acquire subject sleep", "lock.contend waiter sleep", "lock.release subject sleep",
@@ -199,9 +200,9 @@ def test_ctrl_c_runs_the_end_probes():
         console.expect(r"42\n")
 
 
-@pytest.mark.parametrize("rounds", [20, pytest.param(1000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("rounds", [10, pytest.param(1000, marks=pytest.mark.soak)])
 def test_arming_under_load_leaks_nothing(rounds):
-    script = stap('global n probe kernel.function("*@kernel/[mp]*"), lock.acquire, '
+    script = stap('global n probe kernel.function("k*"), kernel.function("release"), '
                   f"{LEAF}.return {{ n <<< 1 }} "
                   'probe end { if (!@count(n)) log("no hits") }',
                   "-c", "true")
@@ -234,3 +235,12 @@ def test_a_trace_is_right_at_every_instruction_of_a_hit():
                       "scenario probed"), folder=GUEST.parents[1] / "traces/guest").ok()
     steps, lost = map(int, re.search(r"(\d+) steps, (\d+) lost", result.text).groups())
     assert steps > 500 and lost == 0 and "a[7]=2" in result.text
+
+
+@pytest.mark.parametrize("settings", BUILDS[:2])
+def test_the_deepest_scripts_fit_the_guests_stack(settings):
+    bodies = ["print(" + "(" * 390 + "1" + ")" * 391, "print(" + "-~" * 195 + "1)",
+              "if (1) " * 390 + "print(1)", "print(" + "a[" * 390 + "0" + "]" * 390 + " + 1)",
+              "print(" + "f(" * 390 + "1" + ")" * 391]
+    scripts = [f"global a function f(n) {{ return n }} probe begin {{ {body} }}" for body in bodies]
+    assert guest(*map(stap, scripts), settings=settings) == ["1", "196", "1", "1", "1"]

@@ -124,6 +124,22 @@ stap_parse_indexable(struct compiler *c)
   return stap_finish_node(c, n);
 }
 
+// As opposed to one of its buckets.
+static bool
+at_whole_histogram(struct compiler *c)
+{
+  if(!at_histogram(c))
+    return false;
+  struct token *start = stap_take(c);
+  int depth = 0;
+  do
+    depth += stap_at(c, "(") - stap_at(c, ")");
+  while(stap_take(c)->kind != T_END && depth > 0);
+  bool whole = !stap_at(c, "[");
+  c->token = start;
+  return whole;
+}
+
 // s?print(d?|d?ln|f|_char)
 static bool
 is_print(const char *name)
@@ -166,15 +182,10 @@ parse_print(struct compiler *c)
     stap_expect(c, ",");
   } else if(*n->text == 'l' && stap_accept(c, ")")) {
     return n;
-  } else if(*n->text != '_' && at_histogram(c)) {
-    struct token *start = c->token;
+  } else if(*n->text != '_' && at_whole_histogram(c)) {
     n->a = stap_parse_indexable(c);
-    if(!stap_at(c, "[")) {
-      stap_expect(c, ")");
-      return n;
-    }
-    c->token = start;  // only one of its buckets
-    n->a = NULL;
+    stap_expect(c, ")");
+    return n;
   }
   n->list = parse_list(c, ")", stap_parse_expression);
   if(*n->text == 'd' && !n->list->next)

@@ -267,7 +267,7 @@ show_target_variables(struct compiler *c, const struct handler *h, const struct 
   }
   while(dwarf_next_parameter(&c->unit, site->die, &parameter)) {
     if(parameter.name &&
-       dwarf_parameter_at_entry(&c->unit, site->die, &parameter, &c->unwind, &place)) {
+       dwarf_parameter_at_entry(&c->unit, site->die, PAD_SIZE, &parameter, &c->unwind, &place)) {
       format(out, " $%s:", parameter.name);
       dwarf_format_type(out, &c->unit, parameter.type);
     }

@@ -92,7 +92,7 @@ static bool
 find_parameter(struct generator *g, const struct dwarf_parameter *parameter, struct place *p)
 {
   struct dwarf_entry_place at;
-  if(!dwarf_parameter_at_entry(&g->c->unit, g->site->die, parameter, &g->c->unwind, &at))
+  if(!dwarf_parameter_at_entry(&g->c->unit, g->site->die, PAD_SIZE, parameter, &g->c->unwind, &at))
     return false;
   set_type(g, p, parameter->type);
   p->in_memory = at.kind == DWARF_ENTRY_STACK;

@@ -13,6 +13,7 @@
 #define MAX_HANDLERS 2000
 #define MAX_COMPONENTS 8  // of a probe point
 #define SYMBOL_CHAINS 4096
+#define PAD_SIZE 5  // bytes of no-ops that start a function that can be probed
 
 struct source {
   const char *name, *text;

@@ -62,7 +62,6 @@ subject_pair(int n)
 static NOINLINE int
 subject_static(int a, int b, int c)
 {
-  OPAQUE(a);
   return a * 100 + b * 10 + c;
 }
 
