@@ -56,7 +56,7 @@ def test_every_trace_is_whole(count, settings):
 
 
 GDB_FRAME = re.compile(r"#\d+ +(?:(0x\w+) in )?(\w+) \((.*)\) at \S+:(\d+)")
-GLUE = {"alltraps", "process_start", "kthread_start", "start_on_stack"}
+GLUE = {"vectors", "alltraps", "process_start", "kthread_start", "start_on_stack"}
 
 
 def gdb_frames(log):
