@@ -41,7 +41,7 @@ def kernel_frames(result):
     pytest.param(100_000, None, marks=soak), pytest.param(100_000, NO_FRAME_POINTERS, marks=soak),
     pytest.param(20_000, CLANG, marks=soak), pytest.param(20_000, {"OPT": "-O0"}, marks=soak)])
 def test_every_trace_is_whole(count, settings):
-    result, totals = sample(count, count // 100, settings=settings)
+    result, totals = sample(count, min(count // 100, 500), settings=settings)
     print(totals)
     assert (totals["in_kernel"], totals["bad_kernel"], totals["bad_user"]) == (count, 0, 0)
     assert totals["places"] > min(count // 10, 1000)
