@@ -16,6 +16,7 @@ enum { LONG_WAIT = 2 * HZ };
 // The current sleep of the task in each slot of ptable.
 static struct nap {
   uint32_t since;  // in ticks
+  bool reported;
   bool mentioned;  // in a report or a hint
   bool suspect;    // only while looking for a hint
 } naps[NPROC];
@@ -64,12 +65,12 @@ hook_all_idle(void)
       continue;
     if(p->state != SLEEPING || interrupt_could_wake(p))
       return;
-    news |= !nap_of(p)->mentioned;
+    news |= !nap_of(p)->reported;
   }
   if(!news || timer_callbacks_pending())
     return;
   for_each_proc(p)
-    nap_of(p)->mentioned = true;
+    nap_of(p)->reported = nap_of(p)->mentioned = true;
   stop_world(NULL, describe_stuck, NULL);
 }
 
@@ -88,32 +89,33 @@ could_wake(const struct proc *waker, const struct proc *sleeper)
   return pipe_descriptor(waker, pipe_awaited(sleeper), end_awaited(sleeper)) >= 0;
 }
 
+// If none could, the last one is closing its end or exiting right now.
 static bool
-only_suspects_could_wake(const struct proc *sleeper)
+some_task_could_wake(const struct proc *sleeper)
 {
-  bool any = false;
-  for_each_proc(waker) {
-    if(could_wake(waker, sleeper)) {
-      if(!nap_of(waker)->suspect)
-        return false;
-      any = true;
-    }
-  }
-  return any;  // with none, the last one is closing its end or exiting right now
+  for_each_proc(waker)
+    if(could_wake(waker, sleeper))
+      return true;
+  return false;
 }
 
-// Suspect every long wait, and clear those that an unsuspected task could end, until none is.
+// Suspect every long wait, and clear those that a cleared task could end. The world is stopped
+// and a chain of pipes may be long, so each cleared task is tried only once.
 static void
 find_closed_group(void)
 {
-  for_each_proc(p)
-    nap_of(p)->suspect = has_waited_long(p);
-  for(bool changed = true; changed;) {
-    changed = false;
+  static const struct proc *cleared[NPROC];
+  int count = 0;
+  for_each_proc(p) {
+    nap_of(p)->suspect = has_waited_long(p) && some_task_could_wake(p);
+    if(!nap_of(p)->suspect)
+      cleared[count++] = p;
+  }
+  for(int i = 0; i < count; i++) {
     for_each_proc(p) {
-      if(nap_of(p)->suspect && !only_suspects_could_wake(p)) {
+      if(nap_of(p)->suspect && could_wake(cleared[i], p)) {
         nap_of(p)->suspect = false;
-        changed = true;
+        cleared[count++] = p;
       }
     }
   }

@@ -86,6 +86,16 @@ def test_a_hang_in_the_background_is_one_hint():
         ("fullpipe", "a child to exit"), ("fullpipe", "room in a pipe")]
 
 
+def test_a_hint_does_not_take_the_place_of_the_report():
+    result = run("lateexit", folder=GUEST)
+    assert "hint: stuck?" in result.text
+    assert '"lateexit" waits to read pipe' in stuck(result).text
+
+
+def test_a_long_chain_of_pipes_that_ends_in_a_timer_is_quiet():
+    assert "hint:" not in run("pipechain", folder=GUEST).ok().text
+
+
 def test_an_interactive_run_goes_on():
     with Console("shell", folder=GUEST) as console:
         console.expect(r"\$ ")
