@@ -7,6 +7,7 @@
 #include "kernel/mm/kvm.h"
 #include "kernel/panic.h"
 #include "kernel/proc/runqueue.h"
+#include "kernel/proc/signal.h"
 #include "kernel/sync/checks.h"
 
 struct spinlock sched_lock;
@@ -127,6 +128,9 @@ forkret(void)
 {
   mycpu()->intena = true;
   release(&sched_lock);
-  if(myproc()->tf && myproc()->function)
-    myproc()->function(myproc()->argument);
+  struct proc *p = myproc();
+  if(p->tf && p->function)
+    p->function(p->argument);
+  if(p->tf)  // as trap() would, or a child that was killed at birth could fork again
+    signal_deliver(p->tf);
 }

@@ -25,6 +25,10 @@ def test_abuse_is_refused_and_leaks_nothing(cpus):
     assert "killed: out of memory" in result.text
 
 
+def test_a_job_cannot_outrun_a_kill_by_forking():
+    guest("relay", cpus=1).ok()
+
+
 def fuzz(disk, seed, rounds, cpus):
     result = guest(f"fuzz {seed} {rounds}", disk=disk, cpus=cpus).ok()
     subprocess.run([programs.find("e2fsck"), "-fn", disk], check=True)
