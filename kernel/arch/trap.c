@@ -99,7 +99,9 @@ user_exception(struct trapframe *tf)
   int error = -EFAULT;
   if(tf->trapno == T_PGFLT)
     error = uvm_fault(p->pgdir, p->fault_address, tf->err & FAULT_WRITE);
-  if(error == -ENOMEM) {
+  if(error == -ENOMEM && p->pid == INIT_PID) {
+    sleep_ticks(1);  // the system cannot go on without init, so it tries again
+  } else if(error == -ENOMEM) {
     cprintf("%s (pid %d): killed: out of memory\n", p->name, p->pid);
     signal_force(SIGKILL);
   } else if(error && signal_force(signal_for(tf->trapno))) {

@@ -6,8 +6,6 @@
 #include "kernel/proc/process.h"
 #include "lib/abi/errno.h"
 
-enum { INIT_PID = 1 };
-
 static bool
 ignored(const struct proc *p, int signal)
 {

@@ -4,6 +4,8 @@
 
 #include "kernel/proc/proc.h"
 
+enum { INIT_PID = 1 };
+
 // Should p stop waiting and head for user mode? Needs no lock: a sender wakes p afterwards.
 static inline bool
 signal_pending(const struct proc *p)
