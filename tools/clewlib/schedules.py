@@ -20,7 +20,7 @@ MAX_SEED = 2**32 - 1
 DEFAULT_RUNS = 1000
 
 # The kernel keeps a mirror of its memory and some for itself (kernel/debug/explore/snapshot.c).
-EXPLORER_MEM, MAX_MEM = 64, 1792
+EXPLORER_MEM, MAX_MEM = 64, 1664
 
 # Without --timeout, a search may take this many more seconds for each schedule.
 SECONDS_PER_SCENARIO, SECONDS_PER_COMMAND = 0.5, 5.0
@@ -105,6 +105,9 @@ def instrumentable(paths: Sequence[str]) -> list[str]:
 
 @contextmanager
 def explorer_images(options: Options, words: Words, watch: Watch) -> Iterator[build.Images]:
+    if options.disk or options.interactive:
+        raise ClewError(f"a seeded run cannot have {'--disk' if options.disk else '--interactive'}"
+                        ": devices work at the host's pace, so it would not repeat")
     overlays = [name for folder in options.folders for name in source_files(folder / "overlay")]
     settings = [*options.settings, "EXPLORE=1", "LOCKCHECK=1", "FRAME_POINTERS=1"]
     if more := instrumentable([*watch.instrument, *overlays]):
@@ -123,9 +126,6 @@ def build_id(images: build.Images) -> str:
 def boot(images: build.Images, options: Options, words: Words, watch: Watch, console: Console,
          on_event: Callable[[session.Event], object] = lambda event: None) -> session.Outcome:
     """The CPUs are virtual, on one real one whose time is its count of instructions."""
-    if options.disk or options.interactive:
-        raise ClewError(f"a seeded run cannot have {'--disk' if options.disk else '--interactive'}"
-                        ": devices work at the host's pace, so it would not repeat")
     words = {**words, "piped": "1", "races": str(int(watch.races)),
              "one_cpu": str(int(options.cpus == 1))}
     machine = replace(options, cpus=1, icount=True, mem=min(2 * options.mem + EXPLORER_MEM, MAX_MEM))

@@ -15,6 +15,8 @@
 
 #define FRAME __builtin_frame_address(0)
 
+enum { PRIVATE_PER_POINT = 512 };
+
 static bool
 on_own_stack(const struct actor *a, uintptr_t address)
 {
@@ -41,8 +43,11 @@ is_time(uintptr_t address)
 static void
 approach(struct actor *a, uintptr_t address, int how)
 {
-  if(!(how & MARKED) && is_private(a, address))
-    return;
+  if(!(how & ATOMIC) && is_private(a, address)) {
+    if(++a->private_accesses % PRIVATE_PER_POINT != 0)
+      return;
+    waits_note_waiting(a);  // it may be waiting for just that
+  }
   if(!(how & WRITE) || how & ATOMIC)
     waits_note_read(a, (const void *)address);
   if(is_time(address)) {

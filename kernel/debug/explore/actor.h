@@ -10,6 +10,9 @@
 enum { CLOCK_ID = NCPU, FIRST_TASK_ID, MAX_ACTORS = FIRST_TASK_ID + NPROC };
 enum { MAX_GRIPS = 48 };
 
+// Points in the allocators count as fractions, as their number depends on who got there first.
+enum { POINT = 64 };
+
 // How likely a point is to matter. A schedule spends its preemptions on those of some least weight.
 enum weight {
   MINOR,   // any access: unless it is in a data race, stopping there shows nothing new
@@ -36,13 +39,14 @@ struct actor {
   bool waits_for_time;              // a task that a tick will wake
   bool inside;                      // in the explorer's own code
   bool interruptible;               // interrupts were on when it came in
+  bool preempted;                   // and has not run since
   bool after_release;               // it has not come to a point since it released a lock
   enum weight stands_at;            // MINOR too if it is new or has slept
   struct cpu *cpu;                  // the one that it occupies, or NULL
   struct cpu *armed;                // the one where it last called on_next_tick
   const struct spinlock *spins_on;  // or NULL
   void *const *frame;               // of the call by which it came in
-  uint32_t points;                  // how many it has passed
+  uint32_t points;                  // how many it has passed, times POINT
   uint32_t ran_at;                  // the step at which it last ran, or became ready
   uint32_t armed_at;                // a timer: the tick at which it got work
   uint32_t placings;                // how often it has been given a CPU
@@ -55,8 +59,9 @@ struct actor {
   uint32_t lap_start, lap_state;
   uint32_t interruptible_at;  // the last step that it took with interrupts on
 
-  // pauses.c
+  // pauses.c and accesses.c
   uint32_t time_read_at, time_stride;
+  uint32_t private_accesses;
 
   // strategy.c and plan.c
   uint32_t priority;

@@ -145,22 +145,27 @@ find_candidates(const struct actor *last)
 
 // Who does go
 
-// What happens when nobody interferes: an actor runs until it blocks or waits, and then the next
-// in line has its turn. Interrupts come only when the tasks have nothing to do.
+// What happens when nobody interferes: an actor runs until it blocks or waits, and then the next in
+// line has its turn. After a block, tasks go before interrupts, and those that were preempted go
+// last of all, so that a plan needs just one departure to keep an actor back for long.
 static struct actor *
 usual_choice(struct actor *last, bool can_go_on)
 {
   if(can_go_on && !last->waiting)
     return last;
-  struct actor *first_task = NULL;
+  struct actor *best = NULL;
+  int best_rank = INT32_MAX;
   for(int i = 0; i < candidates.count; i++) {
     struct actor *a = candidates.actors[i];
-    if(a->id > last->id)
-      return a;
-    if(!first_task && a->proc)
-      first_task = a;
+    int rank = a->id + (a->id <= last->id ? MAX_ACTORS : 0);
+    if(!last->waiting)
+      rank += 2 * MAX_ACTORS * (a == clock && !time_sleepers ? 3 : a->preempted ? 2 : !a->proc);
+    if(rank < best_rank) {
+      best = a;
+      best_rank = rank;
+    }
   }
-  return first_task && !last->waiting ? first_task : candidates.actors[0];
+  return best;
 }
 
 static struct actor *
@@ -190,6 +195,7 @@ choose_among_several(struct actor *last, enum weight weight)
   plan_record(last, next, next == usual);
   if(next != last && usual == last && can_go_on) {
     control.preemptions++;
+    last->preempted = true;
     story_add(last, (struct event){ .deed = PREEMPTED });
   }
   return next;
@@ -207,7 +213,7 @@ nobody_can_go(void)
 static struct actor *
 choose(struct actor *last, enum weight weight)
 {
-  last->points++;
+  last->points = last->in_allocator ? last->points + 1 : ROUND_UP(last->points + 1, POINT);
   last->ran_at = ++control.steps;
   if(control.steps % STEPS_PER_TICK == 0) {
     control_time_wanted();
@@ -219,9 +225,9 @@ choose(struct actor *last, enum weight weight)
     nobody_can_go();
   struct actor *next =
       candidates.count == 1 ? candidates.actors[0] : choose_among_several(last, weight);
-  last->waiting = false;
+  last->waiting = next->preempted = false;
   if(next != last)
-    control.path = mix(control.path + (last->points << 10) + next->id);
+    control.path = mix(control.path + last->points * 1021 + next->id);
   return next;
 }
 

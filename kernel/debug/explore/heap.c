@@ -64,7 +64,7 @@ begin_call(void *frame, const void *freed, size_t size)
   struct actor *a = control_enter(frame);
   if(!a)
     return;
-  if(freed && !a->in_allocator) {
+  if(a->in_allocator++ == 0 && freed) {
     control_point(a, MEDIUM);
     story_add(a, (struct event){ .deed = FREES, .address = freed });
   }
@@ -76,7 +76,6 @@ begin_call(void *frame, const void *freed, size_t size)
   }
   if(freed)
     shadow_forget((uintptr_t)freed, block ? block->size : size);
-  a->in_allocator++;
   control_leave(a);
 }
 

@@ -11,10 +11,13 @@ plan_choice(struct actor *last, const struct candidates *among, struct actor *us
     const struct departure *d = &plan->departures[last->plan_at];
     if(d->from != last->id || d->point < last->points)
       continue;
-    for(int i = 0; d->point == last->points && i < among->count; i++)
+    if(d->point > last->points)
+      break;
+    for(int i = 0; i < among->count; i++)
       if(among->actors[i]->id == d->to)
         return among->actors[i];
-    break;
+    // The plan has been cut, and the one that it names cannot go. Another may unblock it.
+    return usual != last ? usual : among->actors[among->actors[0] == last];
   }
   return usual;
 }

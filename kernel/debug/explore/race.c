@@ -14,7 +14,7 @@ struct access {
   uint16_t actor;
   uint8_t bytes;  // a bit for each in the word
   uint8_t how;
-  bool locked;  // a small access, under a lock
+  bool locked;               // a small access, under a lock
   int cpu;                   // that it ran on with interrupts off, or ANY_CPU
   struct witness witness[];  // only in a replay
 };

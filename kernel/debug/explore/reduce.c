@@ -5,12 +5,12 @@
 
 #include "lib/string.h"
 
-enum { BUDGET = 600000, COST_OF_RESET = 200, FEW = 24, PLACEMENTS = 6 };
+enum { BUDGET = 1000000, COST_OF_RESET = 200, SLACK = 4096, FEW = 24, PLACEMENTS = 6 };
 
 struct reduction {
   const struct outcome *failure;
   struct plan *best;
-  uint32_t preemptions;  // in best
+  uint32_t preemptions, steps;  // in best
   uint32_t spent;
 };
 
@@ -36,7 +36,7 @@ improves(struct reduction *r)
 {
   if(r->spent > BUDGET)
     return false;
-  struct outcome outcome = search_try_plan(2 * search_cost(&r->failure->counts) + BUDGET / 20);
+  struct outcome outcome = search_try_plan(2 * r->steps + SLACK);
   r->spent += search_cost(&outcome.counts) + search->wanted.count + COST_OF_RESET;
   if(outcome.hung)
     r->spent += BUDGET;
@@ -47,6 +47,7 @@ improves(struct reduction *r)
     return false;
   copy_plan(r->best, &search->taken);
   r->preemptions = outcome.counts.preemptions;
+  r->steps = search_cost(&outcome.counts);
   return true;
 }
 
@@ -101,7 +102,7 @@ move_one(struct reduction *r)
       return true;
     for(uint32_t delay = 1; delay <= FEW; delay++) {
       copy_plan(&search->wanted, r->best);
-      search->wanted.departures[i].point += delay;
+      search->wanted.departures[i].point += delay * POINT;
       if(improves(r))
         return true;
     }
@@ -112,7 +113,8 @@ move_one(struct reduction *r)
 bool
 reduce(const struct outcome *failure, struct plan *best)
 {
-  struct reduction r = { failure, best, failure->counts.preemptions, 0 };
+  struct reduction r = { failure, best, failure->counts.preemptions, search_cost(&failure->counts),
+                         0 };
   best->count = search->taken.count;
   if(best->count <= PLAN_MAX)
     copy_plan(best, &search->taken);

@@ -130,7 +130,7 @@ static bool
 matters(const struct entry *entry, bool is_last)
 {
   if(entry->event.deed > UPDATES || is_last)
-    return true;
+    return is_last || entry->event.deed != FREES || !search->whole_system;
   uintptr_t address = (uintptr_t)entry->event.address;
   for(uintptr_t at = address; at < address + entry->event.size; at += sizeof(uint32_t)) {
     const struct cell *cell = shadow_cell(at);
@@ -154,7 +154,11 @@ gather(void)
   uint32_t n = 0;
   for(uint32_t i = story->count - MIN(story->count, KEPT); i < story->count; i++) {
     struct entry *entry = &story->ring[i % KEPT];
-    if(matters(entry, i == story->count - 1) && !(n > 0 && repeats(entry, story->matter[n - 1])))
+    struct entry *before = n > 0 ? story->matter[n - 1] : NULL;
+    if(before && before->event.deed == ACQUIRES && entry->event.deed == RELEASES &&
+       before->role.id == entry->role.id && before->event.address == entry->event.address)
+      before->event.deed = HOLDS_BRIEFLY;
+    else if(matters(entry, i == story->count - 1) && !(before && repeats(entry, before)))
       story->matter[n++] = entry;
   }
   return n;
@@ -193,6 +197,7 @@ describe(struct sink *out, const struct entry *entry)
     [ACQUIRES_SHARED] = "acquires to read",
     [TRIES_IN_VAIN] = "fails to get",
     [RELEASES] = "releases",
+    [HOLDS_BRIEFLY] = "briefly holds",
     [DOWNS] = "downs",
     [UPS] = "ups",
     [SPINS] = "spins on",
@@ -324,8 +329,8 @@ story_tell(void)
     return;
   story->told = true;
   report_section("The schedule (seed %u, %s %u preemption%s):", search->seed,
-                 search->follows_plan ? "reduced to" : "with", control.preemptions,
-                 control.preemptions == 1 ? "" : "s");
+                 search->follows_plan && control.preemptions > 0 ? "reduced to" : "with",
+                 control.preemptions, control.preemptions == 1 ? "" : "s");
   print_table(&console_unlocked);
 }
 

@@ -13,6 +13,7 @@ enum deed {
   ACQUIRES_SHARED,
   TRIES_IN_VAIN,
   RELEASES,
+  HOLDS_BRIEFLY,  // those two with nothing between
   DOWNS,
   UPS,
   SPINS,

@@ -274,3 +274,17 @@ SCENARIO(never_ends, "")
   for(;;)
     data++;
 }
+
+THREAD(set_through_pointer)
+{
+  *(int *)arg = 1;
+}
+
+SCENARIO(plain_local_flag, "")
+{
+  int done = 0;
+  struct proc *helper = kthread_create("helper", set_through_pointer, &done);
+  while(!done)
+    continue;
+  kthread_join(helper);
+}
