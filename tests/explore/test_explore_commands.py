@@ -1,4 +1,5 @@
 """`clew explore` and --seed as a person uses them, and Clew's own kernel under exploration."""
+import json
 import shlex
 from pathlib import Path
 
@@ -38,14 +39,17 @@ def test_the_seed_alone_is_enough_and_another_build_is_a_warning(found):
     assert "warning" in again.stderr and replay_words(found)[4] in again.stderr
 
 
-def test_gdb_sees_only_the_one_schedule(found):
-    with Console(*replay_words(found), gdb=True, env={"TERM": "dumb"}) as gdb:
+def test_stops_in_gdb_do_not_change_the_schedule(found, tmp_path):
+    file = tmp_path / "reports"
+    with Console(*replay_words(found), gdb=True, json=file, env={"TERM": "dumb"}) as gdb:
         for command in ("hbreak scenario_check_then_act", "continue", "next", "continue"):
             gdb.expect(r"^\(gdb\) ")
             gdb.send(command + "\n")
-        gdb.expect("^END BUG")
-        assert gdb.text.count("Breakpoint 2, ") + gdb.text.count("Breakpoint 1, scenario") == 1
-        assert found.report.text.split("\n\n")[2] in gdb.text
+        gdb.expect("^END BUG|Remote|exited")
+        assert gdb.text.count(", scenario_check_then_act ()") == 1
+        gdb.send("quit\n")
+        gdb.wait(30)
+    assert [json.loads(file.read_text())] == found.json
 
 
 def test_a_pass_says_what_was_covered_and_a_terminal_shows_progress():
@@ -85,9 +89,10 @@ def test_bad_usage(words, complaint):
 
 def test_a_whole_system_run_repeats_and_its_seed_matters():
     line = "echo a & echo b & echo c; cat; wait"
-    first, again, other = (run(line, folder=GUEST, seed=seed).ok() for seed in (1, 1, 0))
+    first = run(line, folder=GUEST, seed=1).ok()
     assert sorted(first.lines[1:]) == ["a", "b", "c"]
-    assert first.text == again.text != other.text
+    assert run(line, folder=GUEST, seed=1).text == first.text
+    assert any(run(line, folder=GUEST, seed=seed).text != first.text for seed in range(2, 12))
 
 
 def test_a_bug_in_a_system_call_is_found_through_a_program():

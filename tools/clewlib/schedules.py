@@ -151,7 +151,7 @@ def search(images: build.Images, options: Options, words: Words, watch: Watch, f
 
 def replay(images: build.Images, options: Options, words: Words, watch: Watch, seed: int,
            found: session.Event, console: Console) -> session.Outcome:
-    schedule = {key: str(found[key]) for key in ("survey", "plan") if key in found}
+    schedule = {key: str(found[key]) for key in ("survey", "slices", "plan") if key in found}
     words = {**words, "explore": "replay", "seed": str(seed), **schedule}
     outcome = boot(images, options, words, watch, console)
     if outcome.named("input"):

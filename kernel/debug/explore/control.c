@@ -360,9 +360,11 @@ control_spin(struct actor *a, const struct spinlock *lock)
 void
 control_long_silence(void)
 {
-  struct actor *a = ENTER();
+  struct actor *a = search_expects_slice() ? ENTER() : NULL;
   if(!a)
     return;
+  if(control.slices < SLICES_KEPT)
+    control.sliced_at[control.slices] = control.steps;
   control.slices++;
   search_check_length();
   control_time_wanted();

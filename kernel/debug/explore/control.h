@@ -16,12 +16,15 @@ struct survey {
   uint32_t tries;             // calls of tryacquire
 };
 
+enum { SLICES_KEPT = 256 };
+
 struct control {
   uint32_t steps;
   struct survey survey;
-  uint32_t preemptions, slices;
-  uint32_t path;  // a hash of who ran when
-  int tasks;      // the most that were alive at once
+  uint32_t preemptions;
+  uint32_t slices, sliced_at[SLICES_KEPT];  // long silences, and the steps before the first few
+  uint32_t path;                            // a hash of who ran when
+  int tasks;                                // the most that were alive at once
 };
 
 extern struct control control;

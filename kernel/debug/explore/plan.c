@@ -2,6 +2,7 @@
 #include "kernel/debug/explore/plan.h"
 
 #include "kernel/debug/explore/search.h"
+#include "lib/string.h"
 
 struct actor *
 plan_choice(struct actor *last, const struct candidates *among, struct actor *usual)
@@ -34,6 +35,14 @@ plan_record(const struct actor *last, const struct actor *next, bool is_usual)
     handed_by = last->id;
     handed_at = last->points;
   }
+}
+
+void
+plan_copy(struct plan *to, const struct plan *from)
+{
+  to->count = from->count;
+  to->placement = from->placement;
+  memcpy(to->departures, from->departures, from->count * sizeof(*from->departures));
 }
 
 void

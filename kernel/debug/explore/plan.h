@@ -25,6 +25,8 @@ struct actor *plan_choice(struct actor *last, const struct candidates *among, st
 // Note a choice, and add it to search->taken unless it is the usual one.
 void plan_record(const struct actor *last, const struct actor *next, bool is_usual);
 
+void plan_copy(struct plan *to, const struct plan *from);
+
 // The text form is a list of decimal numbers with commas between.
 void plan_format(struct sink *out, const struct plan *plan);
 void plan_parse(struct plan *plan, const char *text);

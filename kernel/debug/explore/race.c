@@ -14,7 +14,7 @@ struct access {
   uint16_t actor;
   uint8_t bytes;  // a bit for each in the word
   uint8_t how;
-  bool locked;               // a small access, under a lock
+  bool locked;               // made under some lock
   int cpu;                   // that it ran on with interrupts off, or ANY_CPU
   struct witness witness[];  // only in a replay
 };
@@ -146,7 +146,7 @@ race_check(struct actor *a, uintptr_t address, size_t size, int how)
   struct access access = {
     .epoch = clock_epoch(a), .step = control.steps, .actor = a->id, .how = how
   };
-  access.locked = a->ngrips > 0 && size <= WORD;
+  access.locked = a->ngrips > 0;
   access.cpu = a->interruptible ? ANY_CPU : search->one_cpu ? 0 : cpuid();
   for(uintptr_t at = address, end = address + size, stop; at < end; at = stop) {
     stop = MIN(end, ROUND_DOWN(at, WORD) + WORD);

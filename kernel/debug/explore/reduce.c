@@ -5,7 +5,14 @@
 
 #include "lib/string.h"
 
-enum { BUDGET = 1000000, COST_OF_RESET = 200, SLACK = 4096, FEW = 24, PLACEMENTS = 6 };
+enum {
+  BUDGET = 1000000,
+  COST_OF_RESET = 200,
+  SLACK = 4096,
+  FEW = 24,
+  PLACEMENTS = 6,
+  MOST_SINGLES = 200
+};
 
 struct reduction {
   const struct outcome *failure;
@@ -13,14 +20,6 @@ struct reduction {
   uint32_t preemptions, steps;  // in best
   uint32_t spent;
 };
-
-static void
-copy_plan(struct plan *to, const struct plan *from)
-{
-  to->count = from->count;
-  to->placement = from->placement;
-  memcpy(to->departures, from->departures, from->count * sizeof(*from->departures));
-}
 
 static void
 cut(struct plan *plan, uint32_t start, uint32_t count)
@@ -45,7 +44,7 @@ improves(struct reduction *r)
                      : search->taken.count < r->best->count;
   if(outcome.ending != r->failure->ending || outcome.signature != r->failure->signature || !simpler)
     return false;
-  copy_plan(r->best, &search->taken);
+  plan_copy(r->best, &search->taken);
   r->preemptions = outcome.counts.preemptions;
   r->steps = search_cost(&outcome.counts);
   return true;
@@ -56,7 +55,7 @@ cut_runs(struct reduction *r, uint32_t length)
 {
   bool improved = false;
   for(uint32_t start = 0; start < r->best->count && r->spent <= BUDGET;) {
-    copy_plan(&search->wanted, r->best);
+    plan_copy(&search->wanted, r->best);
     cut(&search->wanted, start, MIN(length, r->best->count - start));
     if(improves(r))
       improved = true;
@@ -73,13 +72,13 @@ cut_a_pair(struct reduction *r)
 {
   for(uint32_t second = 1; second < r->best->count; second++) {
     for(uint32_t first = 0; first < second; first++) {
-      copy_plan(&search->wanted, r->best);
+      plan_copy(&search->wanted, r->best);
       cut(&search->wanted, second, 1);
       cut(&search->wanted, first, 1);
       if(improves(r))
         return true;
 
-      copy_plan(&search->wanted, r->best);
+      plan_copy(&search->wanted, r->best);
       search->wanted.departures[first].to = r->best->departures[second].to;
       cut(&search->wanted, second, 1);
       if(improves(r))
@@ -94,20 +93,48 @@ static bool
 move_one(struct reduction *r)
 {
   for(uint32_t i = 0; i < r->best->count; i++) {
-    copy_plan(&search->wanted, r->best);
+    plan_copy(&search->wanted, r->best);
     struct departure *d = &search->wanted.departures[i];
     d->from = d->handed_by;
     d->point = d->handed_at;
     if(improves(r))
       return true;
     for(uint32_t delay = 1; delay <= FEW; delay++) {
-      copy_plan(&search->wanted, r->best);
+      plan_copy(&search->wanted, r->best);
       search->wanted.departures[i].point += delay * POINT;
       if(improves(r))
         return true;
     }
   }
   return false;
+}
+
+// Cutting cannot turn "A overtakes B" into "B overtakes A", which may need a preemption fewer.
+// So if the run is short, try every plan of just one.
+static void
+try_every_single(struct reduction *r)
+{
+  uint32_t last_points[FEW], total = 0;
+  search->wanted.count = 0;
+  improves(r);
+  int tasks = MIN(nactors - FIRST_TASK_ID, FEW);
+  for(int i = 0; i < tasks; i++)
+    total += last_points[i] = actors[FIRST_TASK_ID + i].points / POINT;
+  if(total * (tasks - 1) > MOST_SINGLES)
+    return;
+
+  for(int from = 0; from < tasks; from++) {
+    for(int to = 0; to < tasks; to++) {
+      for(uint32_t point = 1; to != from && point <= last_points[from]; point++) {
+        search->wanted.count = 1;
+        search->wanted.departures[0] = (struct departure){ .from = FIRST_TASK_ID + from,
+                                                           .to = FIRST_TASK_ID + to,
+                                                           .point = point * POINT };
+        if(improves(r))
+          return;
+      }
+    }
+  }
 }
 
 bool
@@ -117,7 +144,7 @@ reduce(const struct outcome *failure, struct plan *best)
                          0 };
   best->count = search->taken.count;
   if(best->count <= PLAN_MAX)
-    copy_plan(best, &search->taken);
+    plan_copy(best, &search->taken);
 
   for(int i = 0; i < PLACEMENTS && best->count > 0; i++) {
     search->wanted.count = 0;
@@ -130,5 +157,7 @@ reduce(const struct outcome *failure, struct plan *best)
     cut_runs(&r, length);
   while(cut_runs(&r, 1) || (best->count <= FEW && (cut_a_pair(&r) || move_one(&r))))
     continue;
+  if(r.preemptions > 1)
+    try_every_single(&r);
   return true;
 }

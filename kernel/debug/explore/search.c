@@ -47,6 +47,15 @@ search_cost(const struct control *counts)
   return counts->steps + counts->slices * STEPS_PER_SLICE;
 }
 
+bool
+search_expects_slice(void)
+{
+  const struct control *expected = &search->expected;
+  if(!search->replaying || control.steps > expected->steps || control.slices >= SLICES_KEPT)
+    return true;
+  return control.slices < expected->slices && control.steps >= expected->sliced_at[control.slices];
+}
+
 void
 search_check_length(void)
 {
@@ -155,7 +164,13 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
     format(survey, "%u,", search->plain.choices[w]);
   format(survey, "%u", search->plain.tries);
   json_close(&json);
-  if(plan && plan->count <= LONGEST_PLAN_SENT)
+  const struct control *last = &search->outcome.counts;
+  struct sink *slices = json_open_string(&json, "slices");
+  format(slices, "%u,", last->steps);
+  for(uint32_t i = 0; i < MIN(last->slices, SLICES_KEPT); i++)
+    format(slices, "%u,", last->sliced_at[i]);
+  json_close(&json);
+  if(plan)
     plan_format(json_open_string(&json, "plan"), plan);
   channel_end(&json);
   REAL(run_exit)(RUN_OK);
@@ -164,7 +179,14 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
 static NORETURN void
 send_failure(const struct coverage *covered, const struct outcome *failure, struct plan *best)
 {
-  bool reduced = failure->ending != ENDED_TOO_LONG && !failure->hung && reduce(failure, best);
+  bool reduced = failure->ending != ENDED_TOO_LONG && !failure->hung && reduce(failure, best) &&
+                 best->count <= LONGEST_PLAN_SENT;
+  if(reduced) {
+    plan_copy(&search->wanted, best);
+    search_try_plan(MAX_STEPS);
+  } else {
+    search->outcome = *failure;
+  }
   snapshot_restore();
   send_result(covered, failure->ending, reduced ? best : NULL);
 }
@@ -205,6 +227,11 @@ replay(uint32_t seed)
   for(int w = 0; w < WEIGHTS; w++)
     search->plain.choices[w] = parse_number(&survey);
   search->plain.tries = parse_number(&survey);
+  const char *slices = bootarg("slices") ? bootarg("slices") : "";
+  struct control *expected = &search->expected;
+  for(expected->steps = parse_number(&slices); *slices && expected->slices < SLICES_KEPT;)
+    expected->sliced_at[expected->slices++] = parse_number(&slices);
+
   choose_by_seed(seed);
   if(bootarg("plan")) {
     search->follows_plan = true;

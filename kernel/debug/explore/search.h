@@ -36,6 +36,7 @@ struct search {
   uint32_t step_limit;
   struct plan wanted, taken;
   struct outcome outcome;
+  struct control expected;  // of a replay, as the search saw it
 };
 
 extern struct search *search;
@@ -45,6 +46,9 @@ struct outcome search_try_plan(uint32_t step_limit);
 
 // What a schedule has cost to run, in steps.
 uint32_t search_cost(const struct control *counts);
+
+// Is a long silence due at this step? In a replay, one may be only the time of a stop in gdb.
+bool search_expects_slice(void);
 
 // End the schedule if it has reached its limit.
 void search_check_length(void);
