@@ -112,7 +112,7 @@ bool
 proc_describe(int slot, struct procinfo *info)
 {
   struct proc *p = &ptable[slot];
-  if(p->state == UNUSED_SLOT)  // most are, so look before taking locks
+  if(__atomic_load_n(&p->state, __ATOMIC_RELAXED) == UNUSED_SLOT)  // most are: spare them the locks
     return false;
   acquire(&ptable_lock);
   acquire(&sched_lock);
