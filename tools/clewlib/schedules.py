@@ -128,7 +128,8 @@ def boot(images: build.Images, options: Options, words: Words, watch: Watch, con
     """The CPUs are virtual, on one real one whose time is its count of instructions."""
     words = {**words, "piped": "1", "races": str(int(watch.races)),
              "one_cpu": str(int(options.cpus == 1))}
-    machine = replace(options, cpus=1, icount=True, mem=min(2 * options.mem + EXPLORER_MEM, MAX_MEM))
+    mem = min(2 * options.mem + EXPLORER_MEM, MAX_MEM)
+    machine = replace(options, cpus=1, icount=True, mem=mem)
     return session.boot(images, machine, words, console=console, on_event=on_event)
 
 

@@ -59,9 +59,10 @@ def summary(args: argparse.Namespace, found: schedules.Exploration) -> str:
                 f"  {shlex.join(replay_words(args, found))}")
     return (f"No failure in {count(found.runs, 'schedule')} ({result['distinct']:,} distinct), "
             f"from seed {args.seed} on.\n"
-            f"They had up to {count(result['tasks'], 'task')} and {count(result['longest'], 'step')}"
-            f", with {count(result['preemptions'], 'preemption')} in all. Other schedules may still "
-            "fail; --runs tries more."
+            f"They had up to {count(result['tasks'], 'task')} and "
+            f"{count(result['longest'], 'step')}, with "
+            f"{count(result['preemptions'], 'preemption')} in all.\n"
+            "Other schedules may still fail; --runs tries more."
             + ("\nIn some the race detector ran out of memory and stopped."
                if result["detector_full"] else ""))
 
