@@ -146,6 +146,13 @@ def run(command, **options):
     return clew_with_json("run", command, **options)
 
 
+def run_strictly(command, boot=(), **options):
+    """The same under the strictest lock checks, none of whose tables may fill."""
+    result = run(command, boot=["lockcheck=strict", *as_list(boot)], **options)
+    assert "hint: the lock checker's" not in result.text
+    return result
+
+
 def marker(path, text):
     """The place, as Frame.place gives it, of the one line of path that ends in `// text`."""
     path = (ROOT / path).resolve()

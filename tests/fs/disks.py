@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from clewlib import programs
-from harness import run
+from harness import run_strictly
 
 GUEST = Path(__file__).parent / "guest"
 JOURNAL_MAGIC = 0x98393bc0 - 2**32  # as a little-endian int
@@ -85,10 +85,7 @@ def checksum(data):
 
 def boot(command, disk=None, **options):
     """Run a command with every lock check on, and insist that nothing is reported."""
-    options["boot"] = ["lockcheck=strict", *options.get("boot", [])]
-    result = run(command, folder=GUEST, disk=disk, **options).ok()
-    assert not re.search("table of .* is full|reached its limit", result.text)
-    return result
+    return run_strictly(command, folder=GUEST, disk=disk, **options).ok()
 
 
 def answers(result):

@@ -42,6 +42,13 @@ def test_random_calls_do_no_harm(tmp_path):
     fuzz(tmp_path / "disk.img", seed=1, rounds=20, cpus=2)
 
 
+@pytest.mark.parametrize("rounds", [5, pytest.param(300, marks=pytest.mark.soak)])
+def test_an_inversion_is_still_caught_after_a_busy_run(tmp_path, rounds):
+    result = guest(f"posix signals; fuzz 1 {rounds}; scenario hidden_helper",
+                   disk=tmp_path / "disk.img")
+    assert result.report.summary == '"process table" -> "inode cache" -> "process table"'
+
+
 @pytest.mark.soak
 def test_ten_minutes_of_random_calls_do_no_harm(tmp_path):
     end = time.monotonic() + 600

@@ -2,7 +2,7 @@
 import re
 from pathlib import Path
 
-from harness import Console, run
+from harness import Console, run_strictly
 
 GUEST = Path(__file__).parent / "guest"
 OPTIONS = {"folder": GUEST, "timeout": 400}
@@ -10,7 +10,7 @@ OPTIONS = {"folder": GUEST, "timeout": 400}
 
 def guest(command, boot=(), **options):
     """Run a command line with this folder's programs, under the strictest lock checks."""
-    return run(command, boot=["lockcheck=strict", *boot], **OPTIONS, **options)
+    return run_strictly(command, boot, **OPTIONS, **options)
 
 
 def output(result):
