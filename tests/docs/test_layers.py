@@ -10,6 +10,7 @@ LAYERS = {
     "kernel/debug/": ("kernel/", "boot/", "lib/"),
     "kernel/": ("boot/", "lib/"),
     "boot/": ("kernel/", "lib/"),
+    "user/xv6/": ("user/", "kernel/", "lib/"),  # as in xv6, these show the kernel's constants
     "user/": ("lib/",),
     "lib/": (),
 }
