@@ -39,6 +39,12 @@ def test_the_example_of_the_manual():
     assert counts == sorted(counts, reverse=True) and "cat" in [row[0] for row in rows]
 
 
+def test_every_lock_that_acquire_sees_has_a_name():
+    text, = guest(stap('global n probe kernel.function("acquire") '
+                       "{ n[kernel_string($lk->name)]++ }", "-c", "subject contend"))
+    assert 'n["guard"]=' in text and "ERROR" not in text
+
+
 @pytest.mark.parametrize("settings", BUILDS)
 def test_variables(settings):
     text, = guest(stap('''
@@ -200,17 +206,14 @@ def test_ctrl_c_runs_the_end_probes():
         console.expect(r"42\n")
 
 
-@pytest.mark.parametrize("rounds", [10, pytest.param(1000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("rounds", [30, pytest.param(1000, marks=pytest.mark.soak)])
 def test_arming_under_load_leaks_nothing(rounds):
-    script = stap('global n probe kernel.function("k*"), kernel.function("release"), '
-                  f"{LEAF}.return {{ n <<< 1 }} "
-                  'probe end { if (!@count(n)) log("no hits") }',
-                  "-c", "true")
-    load = "while test -e go; do subject hammer 2 3000; done &"
-    churn = "touch go; {}\nfor i in $(seq {}); do {}; done; rm go; wait".format
-    _, before, text, after = guest(churn(load, 1, script), "subject sum; free",
-                                   churn(load, rounds, script), "subject sum; free",
-                                   cpus=4, timeout=200 + 3 * rounds)
+    script = stap(f"global n probe {EVERYTHING} {{ n <<< 1 }} "
+                  'probe end { if (!@count(n)) log("no hits") }', "-c", "true")
+    load = "while test -e go; do subject hammer 2 300000; done &"
+    churn = f"touch go; {load}\nsubject arm {{}} || echo failed; {{}}; rm go; wait".format
+    _, before, text, after = guest(churn(1, "true"), "subject sum; free", churn(rounds, script),
+                                   "subject sum; free", cpus=4, timeout=200 + 2 * rounds)
     assert text == "" and after == before
 
 

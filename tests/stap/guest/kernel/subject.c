@@ -94,6 +94,11 @@ SYSCALL(30, hammer)
   return 0;
 }
 
+SYSCALL(36, leaf_address)
+{
+  return (int)(uintptr_t)subject_leaf;
+}
+
 SYSCALL(31, shapes)
 {
   static const struct shape last = { .name = "last", .half = -2 };
