@@ -141,6 +141,8 @@ def test_the_kernels_own_locks_hide_no_race(explorer):
     ("missed_pulse", "stuck", 0, "spins for ever"),
     ("rare_fault", "fault", 1, "follows NULL"),
     ("try_can_fail", "panic", 1, None),
+    ("delay_by_yielding", "stuck", 1, None),
+    ("delay_by_rdtsc", "stuck", 1, None),
     ("five_turns", "panic", 4, None),
 ])
 def test_other_failures(explorer, name, kind, preemptions, mark):

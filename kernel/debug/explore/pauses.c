@@ -76,7 +76,6 @@ instrumented_rdtsc(void)
     a->time_read_at = actor_pc(a);
     a->time_stride = MIN(a->time_stride + a->time_stride / 2 + 1, LONGEST_STRIDE);
     skipped += a->time_stride;
-    waits_note_read(a, NULL);
     waits_note_time();
     control_point(a, MINOR);
     control_leave(a);

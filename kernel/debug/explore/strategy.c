@@ -13,7 +13,7 @@
 
 #include "kernel/debug/explore/search.h"
 
-enum { MAX_DROPS = 5, FEWEST_CHOICES = 4, SHARED_LOTS = 12, MAX_ERRANDS = 32 };
+enum { MAX_DROPS = 5, FEWEST_CHOICES = 4, SHARED_LOTS = 12, MAX_ERRANDS = 32, STUBBORNNESS = 256 };
 
 // A priority is one of these plus less than BAND, and is 0 until the actor needs one.
 enum { BAND = 1 << 28, WAITING = BAND, DROPPED = 2 * BAND, FRESH = 3 * BAND, FAVOURED = 4 * BAND };
@@ -21,6 +21,7 @@ enum { BAND = 1 << 28, WAITING = BAND, DROPPED = 2 * BAND, FRESH = 3 * BAND, FAV
 static enum { BY_PRIORITY, BY_PLACE, BY_CHANCE, BY_LOT } method;
 static enum weight lightest;  // points below this weight are passed by
 static bool lines_up;         // every actor is first brought to a point, and no choice spent on it
+static bool stubborn;         // waiting actors seldom give way
 static uint32_t state, odds, errands;
 static uint8_t visits[4096];  // by a hash of the place
 static uint32_t early_visits;
@@ -70,6 +71,7 @@ strategy_start(uint32_t seed, const struct survey *plain)
   lines_up = method == BY_LOT || random_below(2);
 
   odds = RANDOM_OF(switch_odds);
+  stubborn = method == BY_PLACE || method == BY_PRIORITY ? random_below(2) : false;
 
   if(method == BY_LOT) {  // of its three seeds in each eight, two share the major points
     uint32_t round = seed / NELEM(methods), which = seed % NELEM(methods) / 3;
@@ -167,8 +169,9 @@ strategy_choice(struct actor *last, bool can_go_on, const struct candidates *amo
 {
   if(weight < lightest)
     return last;
-  // What looks like waiting may not be, so now and then the actor goes on all the same.
-  bool gives_way = can_go_on && last->waiting && random_below(4) != 0;
+  // What looks like waiting may be only a delay, so now and then the actor goes on all the same.
+  bool gives_way = can_go_on && last->waiting &&
+                   (stubborn ? random_below(STUBBORNNESS) == 0 : random_below(4) != 0);
   if(gives_way)
     last->priority = --lowest;
   else if(can_go_on && last->inside && drops_here(last))

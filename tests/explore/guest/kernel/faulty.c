@@ -288,3 +288,42 @@ SCENARIO(plain_local_flag, "")
     continue;
   kthread_join(helper);
 }
+
+// The waker dawdles, so ordinary runs pass. All of that has to fit in the sleeper's window.
+static void
+wake_late(void *by_yielding)
+{
+  for(int i = 0; by_yielding && i < 50; i++)
+    yield();
+  for(uint64_t start = rdtsc(); !by_yielding && rdtsc() - start < 50000000;)
+    continue;
+  acquire(&lock);
+  data = 1;
+  wakeup(&data);
+  release(&lock);
+}
+
+static void
+sleep_carelessly(bool by_yielding)
+{
+  make_locks();
+  struct proc *waker = kthread_create("waker", wake_late, (void *)by_yielding);
+  acquire(&lock);
+  bool done = data;
+  release(&lock);
+  acquire(&lock);
+  if(!done)
+    sleep(&data, &lock);
+  release(&lock);
+  kthread_join(waker);
+}
+
+SCENARIO(delay_by_yielding, "")
+{
+  sleep_carelessly(true);
+}
+
+SCENARIO(delay_by_rdtsc, "")
+{
+  sleep_carelessly(false);
+}
