@@ -5,9 +5,8 @@
 // virtual CPU stands still while the others run. The run queue is replaced by the actors' flags.
 #include "kernel/debug/explore/control.h"
 
-#include "kernel/debug/explore/plan.h"
+#include "kernel/debug/explore/choice.h"
 #include "kernel/debug/explore/search.h"
-#include "kernel/debug/explore/snapshot.h"
 #include "kernel/debug/explore/story.h"
 #include "kernel/debug/explore/strategy.h"
 #include "kernel/debug/explore/vcpu.h"
@@ -20,7 +19,7 @@
 #include "kernel/proc/sched.h"
 #include "lib/string.h"
 
-enum { STEPS_PER_TICK = 1024, PATIENCE = 1024, LONGEST_JUMP = 256 };
+enum { STEPS_PER_TICK = 1024, LONGEST_JUMP = 256 };
 
 struct control control;
 
@@ -37,7 +36,6 @@ static struct candidates candidates;
 static uint32_t busy_cpus, busy_timers;  // a bit for each
 static int live_tasks, time_sleepers;
 static bool time_wanted, someone_woke;
-static uint32_t patience = PATIENCE;
 
 WRAPPED(yield);
 
@@ -136,7 +134,7 @@ find_candidates(const struct actor *last)
   }
   if((time_wanted || time_sleepers) && cpu_free && !timer_late && !tickslock.cpu)
     candidates.actors[count++] = clock;
-  clock->stands_at = time_sleepers ? MINOR : MAJOR;
+  clock->stands_at = time_sleepers ? MINOR : MAJOR;  // MINOR: it is on its way to wake somebody
   for(struct actor *a = actors + FIRST_TASK_ID; a < actors + nactors; a++)
     if(a->ready && (a->cpu ? !actors[a->cpu->id].in_handler && !is_held_up(a) : cpu_free))
       candidates.actors[count++] = a;
@@ -144,62 +142,6 @@ find_candidates(const struct actor *last)
 }
 
 // Who does go
-
-// What happens when nobody interferes: an actor runs until it blocks or waits, and then the next in
-// line has its turn. After a block, tasks go before interrupts, and those that were preempted go
-// last of all, so that a plan needs just one departure to keep an actor back for long.
-static struct actor *
-usual_choice(struct actor *last, bool can_go_on)
-{
-  if(can_go_on && !last->waiting)
-    return last;
-  struct actor *best = NULL;
-  int best_rank = INT32_MAX;
-  for(int i = 0; i < candidates.count; i++) {
-    struct actor *a = candidates.actors[i];
-    int rank = a->id + (a->id <= last->id ? MAX_ACTORS : 0);
-    if(!last->waiting)
-      rank += 2 * MAX_ACTORS * (a == clock && !time_sleepers ? 3 : a->preempted ? 2 : !a->proc);
-    if(rank < best_rank) {
-      best = a;
-      best_rank = rank;
-    }
-  }
-  return best;
-}
-
-static struct actor *
-choose_among_several(struct actor *last, enum weight weight)
-{
-  bool can_go_on = false;
-  for(int i = 0; i < candidates.count; i++) {
-    struct actor *a = candidates.actors[i];
-    can_go_on |= a == last;
-    // No schedule may starve an actor. The patience varies, so as not to keep step with a loop.
-    if(a != last && control.steps - a->ran_at > patience) {
-      patience = PATIENCE + mix(patience + control.steps) % PATIENCE;
-      strategy_favour(a);
-      return a;
-    }
-  }
-  if(!last->proc && !last->in_handler)
-    can_go_on = false;  // its interrupt is over; the next is another
-  if(!can_go_on || last->waiting)
-    weight = MAJOR;
-  for(enum weight w = MINOR; w <= weight; w++)
-    control.survey.choices[w]++;
-
-  struct actor *usual = usual_choice(last, can_go_on);
-  struct actor *next = search->follows_plan ? plan_choice(last, &candidates, usual)
-                                            : strategy_choice(last, can_go_on, &candidates, weight);
-  plan_record(last, next, next == usual);
-  if(next != last && usual == last && can_go_on) {
-    control.preemptions++;
-    last->preempted = true;
-    story_add(last, (struct event){ .deed = PREEMPTED });
-  }
-  return next;
-}
 
 static NORETURN void
 nobody_can_go(void)
@@ -224,7 +166,7 @@ choose(struct actor *last, enum weight weight)
   if(candidates.count == 0)
     nobody_can_go();
   struct actor *next =
-      candidates.count == 1 ? candidates.actors[0] : choose_among_several(last, weight);
+      candidates.count == 1 ? candidates.actors[0] : choice_make(last, &candidates, weight);
   last->waiting = next->preempted = false;
   if(next != last)
     control.path = mix(control.path + last->points * 1021 + next->id);
