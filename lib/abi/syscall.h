@@ -7,6 +7,8 @@
 
 #define T_SYSCALL 64
 
+#define NOFILE 16  // descriptors of one process, as in xv6
+
 #define SYS_fork 1
 #define SYS_exit 2
 #define SYS_wait 3

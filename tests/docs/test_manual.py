@@ -12,9 +12,14 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A block after a comment "<!-- not run: why -->" is left out.
 BLOCK = re.compile(r"(<!-- not run: .*? -->\n+)?^```sh\n(.*?)^```", re.M | re.S)
 
-# Many examples are meant to end in a report. make's targets have tests of their own, and some
-# never end, so here they only have to exist.
-RUNNER = f'#!/bin/sh\n"{CLEW}" "$@"\nstatus=$?\n[ $status = 3 ] || exit $status\n'
+# Many examples are meant to end in a report or in lost points. make's targets have tests of their
+# own, and some never end, so here they only have to exist.
+RUNNER = f"""#!/bin/sh
+"{CLEW}" "$@"
+status=$?
+case "$1 $status" in *" 3" | "grade 1") exit 0 ;; esac
+exit $status
+"""
 PRELUDE = f'make() {{ command make -s -C "{ROOT}" help | grep -q "^make $1 "; }}\n'
 
 
@@ -30,7 +35,7 @@ def test_commands(page, tmp_path):
     runner.chmod(0o755)
     subprocess.run(["sh", "-exc", PRELUDE + script(page)], cwd=tmp_path, check=True, timeout=900,
                    stdin=subprocess.DEVNULL,
-                   env={**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"})
+                   env={**os.environ, "PATH": f"{runner.parent}:{os.environ['PATH']}:/usr/sbin"})
 
 
 def anchors(page):

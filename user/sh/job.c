@@ -1,7 +1,7 @@
 // job.c: starting the shell's children, waiting for them, and sharing the console with them.
 #include "user/sh/job.h"
 
-#include "kernel/param.h"
+#include "lib/abi/syscall.h"
 #include "user/lib/utility.h"
 
 enum { BY_SIGNAL = 128, NOT_A_CHILD = 127 };

@@ -1,7 +1,7 @@
 // redirect.c: redirections. Commands can name descriptors 0 to 9; the shell keeps its own above.
 #include "user/sh/redirect.h"
 
-#include "kernel/param.h"
+#include "lib/abi/syscall.h"
 #include "user/sh/expand.h"
 
 enum { FIRST_PRIVATE = 10 };
