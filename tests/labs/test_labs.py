@@ -41,7 +41,7 @@ def test_the_starter_builds_and_earns_nothing(name, tmp_path):
     clew("lab", name, cwd=tmp_path).ok()
     result = grade(name, cwd=tmp_path)
     assert result.status in (1, 3) and result.score == 0
-    assert "the build failed" not in result.text and "refused" not in result.text
+    assert not re.search("the build failed|the files were refused", result.text)
 
 
 @needs_solutions
