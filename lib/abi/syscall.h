@@ -7,6 +7,7 @@
 
 #define T_SYSCALL 64
 
+#define NPROC 512  // processes and kernel threads together, zombies included
 #define NOFILE 16  // descriptors of one process, as in xv6
 
 #define SYS_fork 1
