@@ -109,8 +109,20 @@ set_state(struct session *s, uint32_t from, uint32_t to)
                               __ATOMIC_SEQ_CST);
 }
 
+// Each flush is an interrupt. After these, every CPU runs the code as it now is, and none is still
+// in a handler that has been detached.
+static void
+settle(struct session *s)
+{
+  tlb_flush_everywhere();
+  for(uint32_t n = 0; n < s->script.image.header.nprobes; n++) {
+    if(s->attachments[n].site)
+      site_confirm(s->attachments[n].site);
+  }
+  tlb_flush_everywhere();
+}
+
 // Handlers are held back until the last probe is in place, so that all start at the same moment.
-// Each flush is an interrupt, after which a CPU is sure to run the code as it now is.
 static void
 arm(struct session *s)
 {
@@ -123,7 +135,7 @@ arm(struct session *s)
     if(a->site)
       site_attach(a);
   }
-  tlb_flush_everywhere();
+  settle(s);
   releasesleep(&probe_lock);
   set_state(s, STAP_EXITING, STAP_RUNNING);
 }
@@ -137,7 +149,7 @@ disarm(struct session *s)
     if(s->attachments[n].site)
       site_detach(&s->attachments[n]);
   }
-  tlb_flush_everywhere();  // now no CPU is in one of our handlers
+  settle(s);
   releasesleep(&probe_lock);
 }
 

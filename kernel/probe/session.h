@@ -105,11 +105,12 @@ in_process(const struct stap_context *c)
   return c->index == c->script->ncontexts - 1;
 }
 
-// sites.c. The caller of the last two holds probe_lock.
+// sites.c. The caller of the last three holds probe_lock.
 struct site *site_at(uint64_t address);    // NULL if no function that can be probed starts there
 int site_number(const struct site *site);  // below MAX_SITES
 void site_attach(struct attachment *a);
 void site_detach(struct attachment *a);
+void site_confirm(const struct site *site);  // after either, once every CPU has been interrupted
 
 // native.c. Gives each attachment its code. Returns false if memory is short.
 bool native_compile(struct session *s);

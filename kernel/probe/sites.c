@@ -114,3 +114,11 @@ site_detach(struct attachment *a)
   if(!a->site->attachments)
     patch(a->site, I386_TEST_EAX);
 }
+
+// An emulator may drop its translation of the code just before a store lands, and another CPU may
+// then translate the old byte again and keep it. Storing the same byte once more undoes that.
+void
+site_confirm(const struct site *site)
+{
+  patch(site, site->attachments ? I386_CALL : I386_TEST_EAX);
+}
