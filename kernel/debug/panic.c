@@ -4,8 +4,8 @@
 #include "kernel/debug/exception.h"
 #include "kernel/debug/freed.h"
 #include "kernel/debug/overflow.h"
-#include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/hooks.h"
 #include "kernel/scenario.h"
 

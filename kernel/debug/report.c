@@ -1,9 +1,9 @@
 // report.c: the frame around every report. The world is stopped, so this state needs no lock.
 #include "kernel/debug/report.h"
 
-#include "kernel/debug/holders.h"
-#include "kernel/debug/monitor.h"
-#include "kernel/debug/registers.h"
+#include "kernel/debug/inspect/monitor.h"
+#include "kernel/debug/order/holders.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/dev/channel.h"
 #include "kernel/printf.h"
 

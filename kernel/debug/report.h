@@ -16,7 +16,7 @@
 #pragma once
 
 #include "kernel/debug/stop.h"
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/proc/proc.h"
 
 #define REPORT_VERSION 1  // of the JSON

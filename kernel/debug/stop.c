@@ -4,7 +4,7 @@
 
 #include "kernel/arch/lapic.h"
 #include "kernel/arch/x86.h"
-#include "kernel/debug/registers.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/proc/proc.h"
 
 enum { SPARE_STACKS = 3, SPARE_STACK_SIZE = 16384, PATIENCE = 1 << 25 };

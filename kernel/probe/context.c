@@ -1,9 +1,9 @@
 // context.c: what a handler can find out about the kernel: the task, the time, memory and traces.
 // A handler may have interrupted anything, so nothing here takes a lock.
 #include "kernel/arch/lapic.h"
-#include "kernel/debug/image.h"
-#include "kernel/debug/registers.h"
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/image.h"
+#include "kernel/debug/trace/registers.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/walk.h"
 #include "kernel/dev/rtc.h"
 #include "kernel/dev/timer.h"

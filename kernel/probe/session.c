@@ -5,7 +5,7 @@
 // nothing can be left behind.
 #include "kernel/probe/session.h"
 
-#include "kernel/debug/image.h"
+#include "kernel/debug/trace/image.h"
 #include "kernel/debug/trace/trampoline.h"
 #include "kernel/dev/timer.h"
 #include "kernel/fs/file.h"

@@ -52,7 +52,7 @@ check_handler(struct trapframe *tf, int depth)
     hook_left_locked("returns");
 }
 
-// Tools that watch every operation; see kernel/debug/observe.h.
+// Tools that watch every operation; see kernel/debug/order/observe.h.
 enum lock_event {
   LOCK_WANTED,     // nothing has been taken yet
   LOCK_CONTENDED,  // the wait starts, with interrupts off

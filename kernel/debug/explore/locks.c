@@ -10,7 +10,7 @@
 #include "kernel/debug/explore/story.h"
 #include "kernel/debug/explore/waits.h"
 #include "kernel/debug/explore/wrap.h"
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 #include "kernel/dev/timer.h"
 #include "kernel/printf.h"
 #include "kernel/proc/sched.h"

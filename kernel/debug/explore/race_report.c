@@ -4,9 +4,9 @@
 #include "kernel/debug/explore/heap.h"
 #include "kernel/debug/explore/race.h"
 #include "kernel/debug/explore/search.h"
-#include "kernel/debug/image.h"
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/trace/image.h"
 #include "kernel/mm/layout.h"
 #include "lib/dwarf/variable.h"
 

@@ -1,7 +1,7 @@
 // checker.h: what the files that join the validator to the kernel share.
 #pragma once
 
-#include "kernel/debug/holders.h"
+#include "kernel/debug/order/holders.h"
 #include "kernel/sync/checks.h"
 
 // A guard, for the order graph and its lists.

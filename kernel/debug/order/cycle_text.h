@@ -1,7 +1,7 @@
 // cycle_text.h: what the `deadlock` and `lock-order` reports share. For use in stop_world().
 #pragma once
 
-#include "kernel/debug/holders.h"
+#include "kernel/debug/order/holders.h"
 
 // `"a" -> "b" -> "a"`, with the middle left out if it is very long. Good until the next call.
 const char *cycle_summary(struct label (*name)(int), int length);

@@ -1,8 +1,8 @@
 // misuse.c: the `lock-misuse` reports. Each is written with the world stopped, and is the last.
 #include "kernel/debug/order/checker.h"
 
-#include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/trace/registers.h"
 
 struct misuse {
   const struct lock *lock;

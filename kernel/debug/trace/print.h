@@ -1,7 +1,7 @@
 // print.h: the lines of a trace, as text and as JSON. docs/traces.md shows each.
 #pragma once
 
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/walk.h"
 #include "lib/dwarf/frames.h"
 

@@ -1,7 +1,7 @@
 // space.h: the kernel or one process, as a trace sees it: its memory and its debug data.
 #pragma once
 
-#include "kernel/debug/image.h"
+#include "kernel/debug/trace/image.h"
 #include "kernel/proc/proc.h"
 
 struct space {

@@ -2,10 +2,10 @@
 // The first two run like any system call, with interrupts on and no lock, and read only the
 // process's own memory. So whatever its file holds, a process can delay nobody but itself.
 #include "kernel/debug/exception.h"
-#include "kernel/debug/registers.h"
 #include "kernel/debug/stop.h"
-#include "kernel/debug/trace.h"
 #include "kernel/debug/trace/program.h"
+#include "kernel/debug/trace/registers.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/fs/file.h"
 #include "kernel/hooks.h"
 #include "kernel/printf.h"

@@ -2,8 +2,8 @@
 // decides which rules apply, and what to do where there are none.
 #include "kernel/debug/trace/walk.h"
 
-#include "kernel/debug/registers.h"
 #include "kernel/debug/trace/program.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/debug/trace/search.h"
 #include "kernel/debug/trace/trampoline.h"
 #include "kernel/registry.h"

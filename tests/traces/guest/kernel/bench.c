@@ -1,6 +1,6 @@
 // The cost of unwinding and of a trace, in guest instructions and in stack.
-#include "kernel/debug/registers.h"
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/registers.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/walk.h"
 #include "kernel/scenario.h"
 #include "lib/dwarf/unwind_cache.h"

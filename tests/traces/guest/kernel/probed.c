@@ -1,6 +1,6 @@
 // Steps through a call of a function that a script probes, and unwinds from every instruction.
 #include "intercept.h"
-#include "kernel/debug/registers.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/debug/trace/walk.h"
 
 static uint32_t wanted;  // where every trace must pass

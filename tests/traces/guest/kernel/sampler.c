@@ -2,9 +2,9 @@
 // any instruction. It borrows the watchdog's timer.
 #include "intercept.h"
 #include "kernel/arch/pit.h"
-#include "kernel/debug/registers.h"
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/debug/trace/search.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/walk.h"
 #include "kernel/proc/signal.h"
 

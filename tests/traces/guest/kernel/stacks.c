@@ -1,7 +1,7 @@
 // Stacks of particular shapes. Tests find the lines by their comments.
 #include "intercept.h"
-#include "kernel/debug/registers.h"
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/registers.h"
+#include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/trampoline.h"
 
 static volatile int zero;

@@ -1,7 +1,7 @@
 // tests.c: the tests of the lab "allocator". The grader uses its own copy.
 // They count and do not time, so a slow or busy machine gives the same marks.
 #include "check.h"
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 
 // Threads cannot choose a CPU, so there is one for each, and whichever is on the right one works.
 static bool (*step)(void);

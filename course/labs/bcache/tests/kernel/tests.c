@@ -2,7 +2,7 @@
 // The cache does no I/O, so these disks are only names.
 #include "check.h"
 #include "kernel/bootargs.h"
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 #include "kernel/fs/buf.h"
 #include "kernel/proc/sched.h"
 

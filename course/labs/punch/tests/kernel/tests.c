@@ -3,7 +3,7 @@
 // The journal makes a power cut leave the disk as it was after some operation. So looking at the
 // blocks after every end_op covers every cut. Only the watched process touches this state.
 #include "check.h"
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 #include "kernel/dev/channel.h"
 #include "kernel/fs/file.h"
 #include "kernel/fs/inode.h"

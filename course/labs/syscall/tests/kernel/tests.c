@@ -1,5 +1,5 @@
 // tests.c: lets calltest see whether a call takes ptable_lock. The grader uses its own copy.
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 #include "kernel/scenario.h"
 
 static struct proc *watched;

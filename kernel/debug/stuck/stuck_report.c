@@ -1,11 +1,11 @@
 // stuck_report.c: the text of a `stuck` report. Every task sleeps, but most only wait for some
 // other task to finish. Those get a line each, and the ones that explain the hang get their traces.
-#include "kernel/debug/holders.h"
-#include "kernel/debug/image.h"
-#include "kernel/debug/pipeends.h"
+#include "kernel/debug/order/holders.h"
 #include "kernel/debug/report.h"
-#include "kernel/debug/stuck.h"
-#include "kernel/debug/wakeups.h"
+#include "kernel/debug/stuck/pipeends.h"
+#include "kernel/debug/stuck/stuck.h"
+#include "kernel/debug/stuck/wakeups.h"
+#include "kernel/debug/trace/image.h"
 #include "lib/dwarf/variable.h"
 
 enum { TRACES_SHOWN = 8, LINES_SHOWN = 16 };

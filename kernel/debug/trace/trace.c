@@ -1,6 +1,6 @@
 // trace.c: chooses which frames to show. It folds away the machinery on top, the code that starts
 // a thread at the bottom, and recursion in between.
-#include "kernel/debug/trace.h"
+#include "kernel/debug/trace/trace.h"
 
 #include "kernel/debug/trace/print.h"
 #include "kernel/debug/trace/program.h"

@@ -1,5 +1,5 @@
 // pipeends.c: a pipe does not know who holds it, so this searches the descriptors.
-#include "kernel/debug/pipeends.h"
+#include "kernel/debug/stuck/pipeends.h"
 
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"

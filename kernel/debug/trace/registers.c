@@ -1,5 +1,5 @@
 // registers.c: from the kernel's forms of saved registers to the unwinder's.
-#include "kernel/debug/registers.h"
+#include "kernel/debug/trace/registers.h"
 
 #include "lib/macros.h"
 

@@ -1,8 +1,8 @@
 // lockstat.c: counts and times every lock operation, while it is asked to.
 // A lock of its own would be the hottest of all, so rows are claimed and updated atomically.
 #include "kernel/arch/lapic.h"
-#include "kernel/debug/holders.h"
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/holders.h"
+#include "kernel/debug/order/observe.h"
 #include "kernel/debug/peek.h"
 #include "kernel/sys/syscall.h"
 #include "lib/abi/errno.h"

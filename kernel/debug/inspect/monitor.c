@@ -1,11 +1,11 @@
 // monitor.c: the monitor's prompt and commands. The world is stopped, so nothing here locks, and
 // keys are polled for.
-#include "kernel/debug/monitor.h"
+#include "kernel/debug/inspect/monitor.h"
 
-#include "kernel/debug/image.h"
-#include "kernel/debug/lockview.h"
+#include "kernel/debug/inspect/lockview.h"
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/trace/image.h"
 #include "kernel/dev/channel.h"
 #include "kernel/dev/input.h"
 #include "kernel/mm/layout.h"

@@ -1,10 +1,10 @@
 // holders.c: reading the lists of held locks. It changes nothing and takes no lock.
-#include "kernel/debug/holders.h"
+#include "kernel/debug/order/holders.h"
 
-#include "kernel/debug/image.h"
 #include "kernel/debug/peek.h"
-#include "kernel/debug/registers.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/trace/image.h"
+#include "kernel/debug/trace/registers.h"
 #include "kernel/debug/trace/walk.h"
 #include "kernel/mm/kvm.h"
 #include "lib/dwarf/frames.h"

@@ -1,5 +1,5 @@
 // observe.c: the table of observers. Changes hold its guard, and readers need none.
-#include "kernel/debug/observe.h"
+#include "kernel/debug/order/observe.h"
 
 #include "kernel/panic.h"
 

@@ -1,7 +1,7 @@
 // hotkey.c: the ways into the monitor while the kernel runs.
-#include "kernel/debug/hotkey.h"
+#include "kernel/debug/inspect/hotkey.h"
 
-#include "kernel/debug/monitor.h"
+#include "kernel/debug/inspect/monitor.h"
 #include "kernel/debug/report.h"
 #include "kernel/dev/channel.h"
 #include "kernel/dev/input.h"

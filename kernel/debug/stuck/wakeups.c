@@ -1,5 +1,5 @@
 // wakeups.c: a small cache of wakeups by channel, guarded by sched_lock.
-#include "kernel/debug/wakeups.h"
+#include "kernel/debug/stuck/wakeups.h"
 
 #include "kernel/hooks.h"
 #include "kernel/sync/record.h"

@@ -1,6 +1,6 @@
 // image.c: opening debug data, and finding source text in it. The kernel's own is opened before
 // any task runs, or by an earlier panic, and never changes afterwards.
-#include "kernel/debug/image.h"
+#include "kernel/debug/trace/image.h"
 
 #include "kernel/registry.h"
 #include "lib/dwarf/cursor.h"

@@ -3,10 +3,10 @@
 // When every task sleeps and no interrupt is due to wake one, that is a proof, and a report.
 // While others still run, a group that waits only on its own pipes and children is a hint:
 // somebody may yet kill one of them. sched_lock, or a stopped world, guards naps.
-#include "kernel/debug/stuck.h"
+#include "kernel/debug/stuck/stuck.h"
 
-#include "kernel/debug/pipeends.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/stuck/pipeends.h"
 #include "kernel/dev/channel.h"
 #include "kernel/dev/timer.h"
 #include "kernel/hooks.h"

@@ -1,5 +1,5 @@
 // trace.h: printing call traces. No heap, no lock, and every read of memory is checked.
-// The parts are in trace/; walk.h there gives the frames themselves.
+// walk.h gives the frames themselves.
 #pragma once
 
 #include "kernel/sync/callers.h"

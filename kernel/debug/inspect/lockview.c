@@ -1,8 +1,8 @@
 // lockview.c: what `locks`, the monitor and `clew graph` show.
-#include "kernel/debug/lockview.h"
+#include "kernel/debug/inspect/lockview.h"
 
-#include "kernel/debug/holders.h"
 #include "kernel/debug/order/cycles.h"
+#include "kernel/debug/order/holders.h"
 #include "kernel/debug/peek.h"
 #include "kernel/debug/stop.h"
 #include "kernel/dev/channel.h"
