@@ -2,6 +2,7 @@
 #include "kernel/proc/kthread.h"
 
 #include "kernel/panic.h"
+#include "kernel/proc/process.h"
 #include "kernel/proc/sched.h"
 #include "kernel/sync/checks.h"
 
@@ -38,22 +39,27 @@ kthread_main(void)
   check_nothing_held("exits");
 
   acquire(&ptable_lock);
-  wakeup(p);
+  if(p->parent)
+    notify_parent(p);
+  else
+    wakeup(p);
   become_zombie();
 }
 
 static bool
 join(struct proc *thread, enum wait_kind kind)
 {
-  bool ended = true;
   acquire(&ptable_lock);
-  while(ended && thread->state != ZOMBIE) {
+  for(bool interrupted = false; !interrupted && thread->state != ZOMBIE;) {
     if(thread->state == UNUSED_SLOT)
       panic("thread \"%s\" has been joined already", thread->name);
-    ended = sleep_for(kind, thread, &ptable_lock);
+    interrupted = !sleep_for(kind, thread, &ptable_lock);
   }
+  bool ended = thread->state == ZOMBIE;
   if(ended)
     freeproc(thread);
+  else
+    leave_to_init(thread);
   release(&ptable_lock);
   return ended;
 }

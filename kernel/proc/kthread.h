@@ -12,5 +12,5 @@ struct proc *kthread_try_create(const char *name, void (*fn)(void *), void *arg)
 // Wait for the thread to end, and free it. At most one caller may do so, once.
 void kthread_join(struct proc *thread);
 
-// The same, but a signal ends the wait. Then the result is false and the thread is left to run.
+// The same, but a signal ends the wait. Then the result is false, and init will free the thread.
 bool kthread_join_interruptible(struct proc *thread);

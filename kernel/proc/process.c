@@ -102,6 +102,22 @@ give_to_init(struct list *from, struct list *to)
 }
 
 void
+notify_parent(struct proc *p)
+{
+  list_remove(&p->sibling_link);
+  list_append(&p->parent->zombies, &p->sibling_link);
+  wakeup(p->parent);
+  signal_post(p->parent, SIGCHLD);
+}
+
+void
+leave_to_init(struct proc *thread)
+{
+  thread->parent = initproc;
+  list_append(&initproc->children, &thread->sibling_link);
+}
+
+void
 exit(int status)
 {
   struct proc *p = myproc();
@@ -118,10 +134,7 @@ exit(int status)
   give_to_init(&p->zombies, &initproc->zombies);
 
   p->exit_status = status;
-  list_remove(&p->sibling_link);
-  list_append(&p->parent->zombies, &p->sibling_link);
-  wakeup(p->parent);
-  signal_post(p->parent, SIGCHLD);
+  notify_parent(p);
   become_zombie();
 }
 

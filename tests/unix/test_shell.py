@@ -121,3 +121,11 @@ def test_scenarios_run_from_the_shell():
     assert result.lines[1] == "hello from a thread"
     assert re.search(r"^greeting +says hello from the kernel$", result.text, re.M)
     assert result.status == 1 and 'there is no scenario "nothing"' in result.lines[-1]
+
+
+def test_a_scenario_whose_caller_is_killed_is_still_reaped():
+    listed = "ps | grep -q lingers"
+    result = guest(f"scenario lingers & while ! {listed}; do true; done; kill $!; wait; "
+                   f"scenario let_go; while {listed}; do ps | grep 'lingers.*zombie' | "
+                   "grep -q '^ *[0-9]* *0 ' && exit 1; done; echo reaped")
+    assert result.ok().lines[-1] == "reaped"

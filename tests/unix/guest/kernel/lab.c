@@ -19,3 +19,16 @@ SCENARIO(greeting, "says hello from the kernel")
 {
   cprintf("hello from a thread\n");
 }
+
+static bool let_go;
+
+SCENARIO(lingers, "runs until the scenario let_go has")
+{
+  while(!__atomic_load_n(&let_go, __ATOMIC_ACQUIRE))
+    yield();
+}
+
+SCENARIO(let_go, "lets the scenario lingers end")
+{
+  __atomic_store_n(&let_go, true, __ATOMIC_RELEASE);
+}
