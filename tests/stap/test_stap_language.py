@@ -169,6 +169,8 @@ def test_files_as_editors_save_them(tmp_path):
     assert stap(path).stdout.encode("latin-1") == "é\n".encode()
     path.write_bytes(text.encode("utf-16"))
     assert "UTF-16" in stap(path).stderr
+    path.write_bytes(text.replace("\n", "\r").encode())
+    assert "CR alone" in stap(path).stderr
 
 
 def test_scripts_are_checked_against_the_kernel():

@@ -75,6 +75,8 @@ VARIANTS = {
     "crlf": (SAVED.replace("\n", "\r\n").encode(), "a\nb c\nend\n"),
     "bom": (("#!/bin/sh\n" + SAVED).encode("utf-8-sig"), "a\nb c\nend\n"),
     "utf16": (SAVED.encode("utf-16"), "sh: SCRIPT: the script is in UTF-16; save it as UTF-8\n"),
+    "cr": (SAVED.replace("\n", "\r").encode(),
+           "sh: SCRIPT: its lines end in CR alone; save it with LF or CRLF\n"),
 }
 
 

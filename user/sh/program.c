@@ -12,7 +12,11 @@ objection(const struct text *script)
     return "damaged, or not a static i386 program";
   if(strncmp(script->bytes, "\xff\xfe", 2) == 0 || strncmp(script->bytes, "\xfe\xff", 2) == 0)
     return "the script is in UTF-16; save it as UTF-8";
-  return strlen(script->bytes) < script->length ? "neither a program nor a script" : NULL;
+  if(strlen(script->bytes) < script->length)
+    return "neither a program nor a script";
+  if(strchr(script->bytes, '\r') && !strchr(script->bytes, '\n'))
+    return "its lines end in CR alone; save it with LF or CRLF";
+  return NULL;
 }
 
 // It is read whole, so that the commands in it inherit no descriptor of ours.

@@ -142,6 +142,8 @@ read_script(struct compiler *c, const struct request *r)
     refuse(c, "%s: a script has at most %d bytes", path, MAX_SCRIPT);
   if(memchr(file.data, '\0', file.size))
     refuse(c, "%s has NUL bytes; if it is UTF-16, save it as UTF-8", path);
+  if(memchr(file.data, '\r', file.size) && !memchr(file.data, '\n', file.size))
+    refuse(c, "%s: its lines end in CR alone; save it with LF or CRLF", path);
   char *text = memcpy(stap_new(c, file.size + 1), file.data, file.size);
   return stap_lex(c, strcmp(path, "-") == 0 ? "<input>" : path, text, false);
 }
