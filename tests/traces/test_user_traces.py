@@ -9,7 +9,7 @@ MAIN = "main: main"
 FROM_CALL = '--- system call in user program "crash" ---'
 NULL_WRITE = ["store: stores", "null: calls store", MAIN]
 WAYS = ("null in_library overflow giant wild smash own_trace kernel_string kernel_stack "
-        "kernel_jump system_call tick handler signal_steps nested_steps blocked spinning thread "
+        "kernel_jump system_call handler signal_steps nested_steps blocked spinning thread "
         "bad_buffers rewritten")
 
 
@@ -42,14 +42,20 @@ def test_a_fault_fails_the_command_and_is_no_report():
     ("own_trace", ["own_trace: own trace", MAIN]),
     ("system_call", ["sys_kernel_trace: traces a system call", FROM_CALL, "kernel_trace",
                      "system_call: asks for a trace", MAIN]),
-    ("tick", ["trace_in_handler: in the handler", '--- timer interrupt in user program "crash" ---',
-              "tick: is interrupted", MAIN]),
     ("handler", ["trace_and_go_on: handler", "trace_and_exit", "--- signal ---", *NULL_WRITE[:2],
                  "handler: faults with a handler", MAIN]),
     ("thread", ["spin_for_ever: spins"]),
 ])
 def test_trace(crash, way, story):
     assert stories(crash[way]) == [story]
+
+
+def test_a_timer_interrupt_in_a_program():
+    """When time is counted in instructions, the loop outlasts a tick on any host."""
+    result = run("crash tick", folder=GUEST, cpus=1, icount=True).ok()
+    assert stories(result.text) == [
+        ["trace_in_handler: in the handler", '--- timer interrupt in user program "crash" ---',
+         "tick: is interrupted", MAIN]]
 
 
 def test_stack_overflow(crash):

@@ -120,8 +120,7 @@ static void
 tick(void)
 {
   trace_next_tick();
-  __asm__ volatile("movl $10000000, %%ecx; 1: loop 1b" : : : "ecx");  // is interrupted
-  __asm__ volatile("movl $10000000, %%ecx; 1: loop 1b" : : : "ecx");
+  __asm__ volatile("movl $20000000, %%ecx; 1: loop 1b" : : : "ecx");  // is interrupted
 }
 
 static void
