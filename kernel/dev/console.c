@@ -26,6 +26,7 @@ enum { PIPE_ESCAPE = 0xff };
 
 static struct spinlock input_lock;
 static int foreground = INIT_GROUP;  // the process group that gets the input and Ctrl-C
+static int its_shell = INIT_GROUP;   // the group that made it so
 static bool piped;
 
 static struct {
@@ -60,7 +61,8 @@ interrupt_job(int key)
 {
   cprintf("^%c\n", key + '@');
   if(key == CTRL('C')) {
-    signal_send(-foreground, SIGINT);
+    if(signal_send(-foreground, SIGINT) < 0)  // it has just ended, and may be part of a loop
+      signal_send(-its_shell, SIGINT);
   } else {
     if(foreground != INIT_GROUP)
       signal_send(-foreground, SIGKILL);
@@ -261,6 +263,7 @@ BUILTIN_SYSCALL(setforeground)
     return -EINVAL;
   acquire(&input_lock);
   foreground = group;
+  its_shell = myproc()->group;
   wakeup(&queue);
   release(&input_lock);
   return 0;

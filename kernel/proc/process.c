@@ -133,7 +133,9 @@ exit(int status)
   give_to_init(&p->children, &initproc->children);
   give_to_init(&p->zombies, &initproc->zombies);
 
-  p->exit_status = status;
+  // A signal that came too late to be delivered still counts, or a shell could miss a Ctrl-C.
+  int late = WTERMSIG(status) ? 0 : signal_fatal(p);
+  p->exit_status = late ? late : status;
   notify_parent(p);
   become_zombie();
 }

@@ -42,7 +42,7 @@ signal_send(int pid, int signal)
       signal_post(p, signal);
   } else {
     for_each_proc(p) {
-      if(p->state != EMBRYO && p->tf && -p->group == pid) {
+      if(p->state != EMBRYO && p->state != ZOMBIE && p->tf && -p->group == pid) {
         signal_post(p, signal);
         result = 0;
       }
@@ -50,6 +50,15 @@ signal_send(int pid, int signal)
   }
   release(&ptable_lock);
   return result;
+}
+
+int
+signal_fatal(const struct proc *p)
+{
+  for(int signal = 1; p->killed && signal < NSIG; signal++)
+    if(p->pending & ~p->blocked & SIGBIT(signal) && p->actions[signal].sa_handler == SIG_DFL)
+      return signal;
+  return 0;
 }
 
 bool

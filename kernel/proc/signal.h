@@ -13,11 +13,15 @@ signal_pending(const struct proc *p)
   return (__atomic_load_n(&p->pending, __ATOMIC_RELAXED) & ~p->blocked) != 0;
 }
 
-// Signal the process pid, or the group -pid. Signal 0 only checks. Works in interrupt handlers.
+// Signal the process pid, or the living members of the group -pid. Signal 0 only checks. Works in
+// interrupt handlers.
 int signal_send(int pid, int signal);
 
 // The caller holds ptable_lock.
 void signal_post(struct proc *p, int signal);
+
+// A pending signal that p will die of, or 0. The caller holds ptable_lock.
+int signal_fatal(const struct proc *p);
 
 // Signal the running process for a fault, which it cannot block or ignore. True if it will die.
 bool signal_force(int signal);

@@ -64,6 +64,16 @@ def test_programs_read_edited_lines_and_paste_is_not_dropped():
         shell.expect(r"^left over\n")
 
 
+def test_ctrl_c_is_not_lost_on_a_job_that_is_ending():
+    """The job's exit and the shell's return to the console are a good part of this loop."""
+    with Shell() as shell:
+        for _ in range(200):
+            shell.send("echo started; while true; do true; done\r")
+            shell.expect("^started\n")
+            shell.send("\x03")
+            shell.prompt()
+
+
 def test_keys_that_signal():
     with Shell() as shell:
         background = shell.enter("sleep 1000 &")[0].strip("[]")
