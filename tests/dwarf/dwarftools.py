@@ -125,7 +125,8 @@ def readelf_rules(program):
     rules, initial = {}, {}
     listing = output("readelf", "--debug-dump=frames-interp", "--debug-dump=no-follow-links",
                      program)
-    for block in listing.split("Contents of the .debug_frame")[0].split("\n\n"):
+    eh_frame = listing.split("Contents of the .eh_frame section")[1].split("Contents of the")[0]
+    for block in eh_frame.split("\n\n"):
         head, *lines = re.sub(r" \(\w+\)", "", block).strip().split("\n")
         rows = []
         for line in lines[1:]:

@@ -20,6 +20,11 @@ def e2(program, *arguments, input=None):
                           errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
+# Newer e2fsprogs have only the second spelling, and older ones only the first.
+REVISION_0 = ("-r 0" if "Bad option" in e2("mke2fs", "-nFE", "revision=0", os.devnull, "1M").stdout
+              else "-E revision=0")
+
+
 def make_disk(path, options="-t ext3", size="16M", tree=None):
     path.write_bytes(b"")
     done = e2("mke2fs", "-q", "-F", *options.split(), *(["-d", tree] if tree else []), path, size)

@@ -6,8 +6,8 @@ import stat
 
 import pytest
 
-from disks import (JOURNAL_MAGIC, assert_clean, checksum, disk_tree, expect, make_disk, pattern,
-                   read_tree)
+from disks import (JOURNAL_MAGIC, REVISION_0, assert_clean, checksum, disk_tree, expect, make_disk,
+                   pattern, read_tree)
 
 NAMES = ["a", "b", "c", "with.a.longer.name", "n" * 255]
 SIZES = [0, 1, 700, 1024, 4097, 13000, 60000, 300000]  # to the second tree of 1 KiB tables
@@ -72,7 +72,8 @@ def random_steps(top, seed, count):
 @pytest.mark.parametrize("seed, options", enumerate([
     "-t ext2 -b 1024", "-t ext2 -b 2048", "-t ext2 -b 4096",
     "-t ext3 -b 1024", "-t ext3 -b 2048", "-t ext3 -b 4096",
-    "-r 0 -b 1024", "-t ext3 -b 1024 -g 256 -N 2048 -O ^resize_inode,^filetype -I 512"]))
+    f"{REVISION_0} -b 1024",
+    "-t ext3 -b 1024 -g 256 -N 2048 -O ^resize_inode,^filetype -I 512"]))
 def test_same_as_the_host(tmp_path, seed, options):
     top = tmp_path / "host"
     top.mkdir()
