@@ -15,7 +15,7 @@ open_console(void)
 
 // Returns the shell's status.
 static int
-run_shell(char *argv[])
+run_shell(const char *path, char *argv[])
 {
   setforeground(getpgid(0));
   int shell, status;
@@ -26,8 +26,8 @@ run_shell(char *argv[])
       ;
   }
   if(shell == 0) {
-    execv("/sh", argv);
-    warn("cannot run /sh");
+    execv(path, argv);
+    warn("cannot run %s", path);
     poweroff(EXIT_FAILURE);
   }
   while(wait(&status) != shell)
@@ -43,8 +43,8 @@ main(void)
   if(length >= 0) {
     char *line = must_realloc(NULL, length + 1);
     bootarg("run", line, length + 1);
-    poweroff(run_shell((char *[]){ "sh", "-c", line, NULL }) != 0);
+    poweroff(run_shell(SYSTEM_SHELL, (char *[]){ "sh", "-c", line, NULL }) != 0);
   }
   for(;;)
-    run_shell((char *[]){ "sh", NULL });
+    run_shell("/sh", (char *[]){ "sh", NULL });
 }

@@ -105,7 +105,7 @@ run(char *words[])
   memcpy(argv + 4, words, (count + 1) * sizeof(*argv));
   int pid = fork();
   if(pid == 0)
-    execv("/sh", argv);
+    execv(SYSTEM_SHELL, argv);
   if(pid <= 0)
     err(EXIT_FAILURE, "cannot run %s", words[0]);
   signal(SIGINT, SIG_IGN);  // Ctrl-C ends the command, and the counts are still wanted

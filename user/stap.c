@@ -99,8 +99,8 @@ prepare_command(const char *command, struct probe_request *request)
   close(gate[0]);
   if(words)
     execv(path, words);
-  execv("/sh", (char *[]){ "sh", "-c", (char *)command, NULL });
-  err(127, "/sh");
+  execv(SYSTEM_SHELL, (char *[]){ "sh", "-c", (char *)command, NULL });
+  err(127, SYSTEM_SHELL);
 }
 
 // Returns whether the command failed by itself. One that outlives the script is told to stop.

@@ -1,6 +1,7 @@
 // process.c: the life of a user process: fork, exit and wait. ptable_lock guards the family tree.
 #include "kernel/proc/process.h"
 
+#include "kernel/bootargs.h"
 #include "kernel/fs/file.h"
 #include "kernel/mm/kvm.h"
 #include "kernel/mm/uvm.h"
@@ -19,9 +20,10 @@ static void
 become_init(void *unused UNUSED)
 {
   fs_init();
-  int error = exec_init("/init");
+  const char *path = bootarg("run") ? "/sbin/init" : "/init";  // a course may replace the second
+  int error = exec_init(path);
   if(error)
-    panic("cannot run /init (error %d)", -error);
+    panic("cannot run %s (error %d)", path, -error);
 }
 
 void

@@ -96,3 +96,10 @@ def test_a_shadow_goes_some_time_after_its_folder(folder):
     build.remove_orphans(shadow.parent)
     with build.locked(shadow.with_suffix(".lock")):  # another runner may be the one removing it
         assert not shadow.exists()
+
+
+def test_a_command_runs_though_the_folder_has_its_own_sh_and_init(folder):
+    write(folder / "user/sh.c", '#include <stdio.h>\nint main(void) { puts("their shell"); }\n')
+    write(folder / "files/init", "no program\n")
+    result = run("sh; cat /init; false", folder=folder)
+    assert (result.status, result.lines[1:]) == (1, ["their shell", "no program"])

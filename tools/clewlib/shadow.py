@@ -15,7 +15,7 @@ from clewlib import ROOT
 from clewlib.folders import SOURCES, Layout, added_layout, tree_layout
 
 # The parts of a build that are worth starting from.
-SEEDS = ("build/obj", "build/user", "build/host")
+SEEDS = ("build/obj", "build/user", "build/system", "build/host")
 RECORD = "shadow.json"
 
 

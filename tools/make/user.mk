@@ -41,11 +41,18 @@ build/obj/user/libc.a: $(call objects,$(call files,user/lib,*.[cS])) build/obj/u
 	$(call step,AR) rm -f $@; $(TARGET_AR) qcs $@ $(filter %.o,$^)
 
 # $(call embed_source,FOLDER,HEADERS): give a program its own source text, for traces to quote.
-embed_source = tools/embed-source build/obj/user/$(@F).source $1/$(@F).[cS] $1/$(@F) $2 && \
-  $(OBJCOPY) --add-section .source=build/obj/user/$(@F).source $@
+source_text = build/obj/user/$(notdir $(@D))-$(@F).source
+embed_source = tools/embed-source $(source_text) $1/$(@F).[cS] $1/$(@F) $2 && \
+  $(OBJCOPY) --add-section .source=$(source_text) $@
 
 $(call need_objects,user,$(OUR_NAMES))
-$(OUR_NAMES:%=build/user/%): $(USER_LIBRARIES) user/lib/user.ld
+
+# Command lines are run by copies in /sbin, since a folder's init or sh may not know how to.
+SBIN_PROGRAMS := build/system/sbin/init build/system/sbin/sh
+build/system/sbin/init: $(call objects,$(call sources_of,user,init))
+build/system/sbin/sh: $(call objects,$(call sources_of,user,sh))
+
+$(OUR_NAMES:%=build/user/%) $(SBIN_PROGRAMS): $(USER_LIBRARIES) user/lib/user.ld
 	$(call step,LD) $(TARGET_LD) $(USER_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBRARIES) && \
 	  $(call embed_source,user)
 

@@ -13,6 +13,7 @@
 
 #define PATH_MAX 4096
 #define EXIT_USAGE 2
+#define SYSTEM_SHELL "/sbin/sh"  // for command lines, as a course may have replaced /sh
 
 // The operands and options that follow the program's name, as in "[-v] FILE...".
 NORETURN void usage(const char *synopsis);
