@@ -13,6 +13,7 @@
 #include "kernel/debug/inspect/lockview.h"
 #include "kernel/debug/order/holders.h"
 #include "kernel/debug/report.h"
+#include "kernel/debug/stuck/stuck.h"
 #include "kernel/debug/trace/registers.h"
 #include "kernel/dev/channel.h"
 #include "kernel/dev/uart.h"
@@ -72,8 +73,9 @@ describe_lockup(void *unused UNUSED)
 static void
 describe_timeout(void *unused UNUSED)
 {
-  format(&console_unlocked, "\nclew: out of time. This is where each cpu is.\n");
+  format(&console_unlocked, "\nclew: out of time. This is where each cpu and task is.\n");
   report_all_cpus();
+  report_resting_tasks();
   run_exit(RUN_TIMEOUT);
 }
 

@@ -5,6 +5,7 @@
 // nothing can be left behind.
 #include "kernel/probe/session.h"
 
+#include "kernel/debug/stuck/stuck.h"
 #include "kernel/debug/trace/image.h"
 #include "kernel/debug/trace/trampoline.h"
 #include "kernel/dev/timer.h"
@@ -164,6 +165,30 @@ is_alive(int pid)
   return false;
 }
 
+static bool
+should_stop(const struct session *s)
+{
+  return __atomic_load_n(&s->script.state, __ATOMIC_RELAXED) != STAP_RUNNING || s->output_closed ||
+         (s->request.gate >= 0 && !is_alive(s->request.target));
+}
+
+static bool
+has_work(void *session)
+{
+  const struct session *s = session;
+  return should_stop(s) || s->ring.head != s->ring.tail;
+}
+
+static bool
+ends_only_with_its_command(const struct session *s)
+{
+  for(uint32_t n = 0; n < s->script.image.header.nprobes; n++) {
+    if(s->attachments[n].probe->info->event == STAP_TIMER)
+      return false;
+  }
+  return s->request.gate >= 0 && s->request.seconds <= 0;
+}
+
 static void
 watch(struct session *s)
 {
@@ -171,12 +196,13 @@ watch(struct session *s)
   int64_t deadline = r->seconds > 0 ? session_time(s) + r->seconds * 1000000000LL : INT64_MAX;
   if(r->gate >= 0)
     output_now(s, r->gate, "", 1);
-  while(__atomic_load_n(&s->script.state, __ATOMIC_RELAXED) == STAP_RUNNING &&
-        !signal_pending(myproc()) && !s->output_closed && session_time(s) < deadline &&
-        (r->gate < 0 || is_alive(r->target))) {
+  if(ends_only_with_its_command(s))  // then our timer must not hide a command that is stuck
+    start_watching(has_work, s);
+  while(!should_stop(s) && !signal_pending(myproc()) && session_time(s) < deadline) {
     if(!output_drain(s))
       sleep_ticks(1);
   }
+  start_watching(NULL, NULL);
 }
 
 // A signal that stap catches only ends the watch, and must not cut the last of the output short.

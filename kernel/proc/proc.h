@@ -20,6 +20,7 @@ struct proc {
   struct list queue_link;  // in the run queue, or among the sleepers
   const void *chan;        // what it sleeps on
   enum wait_kind wait_kind;
+  bool abandoned;           // see wakeup_to_die()
   struct context *context;  // swtch() here to run it
 
   // ptable_lock guards these.

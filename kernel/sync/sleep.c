@@ -3,6 +3,7 @@
 #include "kernel/sync/sleep.h"
 
 #include "kernel/hooks.h"
+#include "kernel/proc/process.h"
 #include "kernel/proc/sched.h"
 #include "kernel/proc/signal.h"
 #include "kernel/sync/checks.h"
@@ -61,6 +62,10 @@ sleep_for(enum wait_kind kind, const void *chan, struct spinlock *lk)
     sched();
   }
   release(&sched_lock);
+  if(unlikely(p->abandoned)) {
+    p->abandoned = false;
+    exit(0);  // the signal that killed it becomes its status
+  }
   acquire(lk);
   return !(signals_end(kind) && signal_pending(p));
 }
@@ -103,6 +108,13 @@ wakeup_for_signal(struct proc *p)
   if(p->state == SLEEPING && signals_end(p->wait_kind))
     wake(p);
   release(&sched_lock);
+}
+
+void
+wakeup_to_die(struct proc *p)
+{
+  p->abandoned = true;
+  wake(p);
 }
 
 const char *

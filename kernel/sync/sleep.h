@@ -45,5 +45,8 @@ void wakeup(const void *chan);
 // Wake p if a signal ends its kind of wait.
 void wakeup_for_signal(struct proc *p);
 
+// Make a killed process exit from inside its sleep. The caller holds sched_lock.
+void wakeup_to_die(struct proc *p);
+
 // "a child", "a pipe to read from", and so on.
 const char *wait_kind_name(enum wait_kind kind);

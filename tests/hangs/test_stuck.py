@@ -48,6 +48,7 @@ def test_a_semaphore_shows_its_last_taker():
 @pytest.mark.parametrize("name, comments", [
     ("semaphore_cycle", ["wants right", "takes right", "wants left", "takes left"]),
     ("asleep_holding", ["waits for the flag", "takes the shelf", "wants the shelf"]),
+    ("homemade_twice", ["wants the port", "has the port"]),
 ])
 def test_every_party_is_shown(name, comments):
     assert tops(stuck(scenario(name, folder=GUEST))) == [marker(HANGS, c) for c in comments]
@@ -107,3 +108,47 @@ def test_an_interactive_run_goes_on():
         console.send("echo still $?\n")
         console.expect("still 130")
         assert console.text.count("BUG: stuck") == 2
+
+
+def test_a_home_made_lock_taken_twice_is_no_lost_wakeup():
+    report = stuck(scenario("homemade_twice", folder=GUEST))
+    assert 'waits for home-made lock "port"' in report.summary
+    assert "holds that lock itself" in report.text and "wakeup" not in report.text
+
+
+def test_a_channel_is_named_after_the_object_and_not_its_lock():
+    assert "(mailbox)" in stuck(scenario("sleeps_on_object", folder=GUEST)).summary
+
+
+def test_a_reader_that_sleeps_beside_data_has_lost_a_wakeup():
+    assert "a wakeup was lost" in stuck(run("inkernel pipe", folder=GUEST)).text
+
+
+def test_stap_does_not_hide_a_stuck_command():
+    report = stuck(run("stap -c openend -e 'probe syscall.read { println(name) }'", folder=GUEST))
+    assert '"openend" waits to read pipe' in report.summary
+    assert re.search(r'^task \d+ "stap" only watches the others$', report.text, re.M)
+
+
+def test_a_stap_that_will_end_the_command_is_somebody():
+    run("stap -c openend -e 'probe timer.ms(300) { exit() }'", folder=GUEST).ok()
+
+
+def test_a_process_stuck_in_a_system_call_can_be_killed():
+    with Console("shell", folder=GUEST) as console:
+        console.expect(r"\$ ")
+        for how in "semaphore", "flag":
+            console.send(f"inkernel {how}\n")
+            console.expect("END BUG")
+            console.send("\x03")
+            console.expect(r"\$ ")
+        console.send("echo status $? left $(ps | grep -c inkernel)\n")
+        console.expect("status 130 left 0")
+
+        console.send("inkernel locked\n")
+        console.expect("END BUG")
+        console.send("\x1c")
+        console.expect("END BUG")  # the shell has woken, and waits anew
+        console.send("\x1c")
+        console.expect(r"is left in the background\n\$ ")
+        assert console.text.count("BUG: ") == 4

@@ -34,19 +34,24 @@ def test_a_report_gives_3_and_a_json_line():
     assert "event" not in report
 
 
-def test_a_time_out_shows_where_the_cpu_is():
+def test_a_time_out_shows_where_cpus_and_tasks_are():
     # On a busy host the limit may pass before the scenario starts, so try a longer one then.
     for limit in (1, 4, 16, 64):
         result = scenario("runner_spin", folder=GUEST, timeout=limit)
         assert result.status == 124
         if "spinning" in result.lines:
             break
-    assert marker(RUNS, "the loop") in [frame.place for frame in result.frames]
+    assert {marker(RUNS, "the loop"), marker(RUNS, "the wait")} <= {f.place for f in result.frames}
     assert f"timed out after {limit} s;" in result.stderr
 
 
 def test_a_time_out_before_the_kernel_has_booted():
     assert scenario("runner_spin", folder=GUEST, timeout=0.001).status == 124
+
+
+def test_a_misspelt_check_is_refused():
+    result = scenario("abba_fixed", boot="lockcheck=strikt")
+    assert result.status == 2 and "the only value is strict" in result.text
 
 
 def test_a_triple_fault_is_named():

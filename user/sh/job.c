@@ -17,6 +17,7 @@ static struct child {
 } children[NPROC];
 
 static int foreground_running;
+static volatile sig_atomic_t quits;  // times that Ctrl-\ was pressed during this job
 
 // Ctrl-\ comes to the shell, whatever the job has done with its signals and its group.
 static void
@@ -30,6 +31,7 @@ kill_foreground(int number UNUSED)
     }
   }
   interrupted = true;
+  quits++;
   errno = saved;
 }
 
@@ -117,12 +119,27 @@ job_give_console(struct job *job)
   }
 }
 
+// Some waits in the kernel outlast even SIGKILL.
+static void
+leave_job_behind(void)
+{
+  for(struct child *c = children; c < children + NPROC; c++) {
+    if(c->running && c->in_foreground)
+      warnx("process %d cannot die yet, and is left in the background", c->pid);
+    c->in_foreground = false;
+  }
+  foreground_running = 0;
+}
+
 int
 job_wait(struct job *job)
 {
+  quits = 0;
   job_give_console(job);
-  while(foreground_running > 0 && (reap(-1, 0) > 0 || errno == EINTR))
+  while(foreground_running > 0 && quits < 2 && (reap(-1, 0) > 0 || errno == EINTR))
     ;
+  if(quits >= 2)
+    leave_job_behind();
   if(interactive)
     setforeground(getpgid(0));
   return job->incomplete ? EXIT_FAILURE : children[job->last % NPROC].status;

@@ -7,6 +7,9 @@
 #include "kernel/debug/order/cycles.h"
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"
+#include "kernel/dev/channel.h"
+#include "kernel/printf.h"
+#include "kernel/registry.h"
 #include "lib/string.h"
 
 // One mistake in code that many objects pass through makes a cycle for each pair of them. The
@@ -18,6 +21,18 @@ enum { SCREEN_LINES = 40, LINES_BESIDE_TRACES = 10, LONG_CYCLE = 8 };
 
 static const struct cycle *told;
 static int repeats;  // how many cycles before it were made by the same lines
+
+// A typing mistake must not leave a course with weaker checks than it asked for.
+static void
+check_bootarg(void)
+{
+  if(bootarg("lockcheck") && !bootarg_is("lockcheck", "strict")) {
+    cprintf("clew: lockcheck=%s is unknown; the only value is strict\n", bootarg("lockcheck"));
+    run_exit(RUN_USAGE);
+  }
+}
+
+ON_BOOT(check_bootarg);
 
 static const struct edge *
 edge_at(int i)

@@ -20,6 +20,17 @@ end_awaited(const struct proc *p)
   return p->wait_kind == WAIT_PIPE_READ ? WRITE_END : READ_END;
 }
 
+bool
+missed_pipe_wakeup(const struct proc *p)
+{
+  const struct pipe *pipe = pipe_awaited(p);
+  if(!pipe)
+    return false;
+  uint32_t held = pipe->nwrite - pipe->nread;
+  return end_awaited(p) == WRITE_END ? held > 0 || !pipe->writeopen
+                                     : held < PIPESIZE || !pipe->readopen;
+}
+
 int
 pipe_descriptor(const struct proc *p, const struct pipe *pipe, enum pipe_end end)
 {

@@ -12,6 +12,9 @@ const struct pipe *pipe_awaited(const struct proc *p);
 // The end whose holders could end that sleep.
 enum pipe_end end_awaited(const struct proc *p);
 
+// Does p sleep on a pipe although it could go on?
+bool missed_pipe_wakeup(const struct proc *p);
+
 // The lowest descriptor by which p holds this end, or -1.
 int pipe_descriptor(const struct proc *p, const struct pipe *pipe, enum pipe_end end);
 

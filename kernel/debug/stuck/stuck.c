@@ -2,7 +2,7 @@
 //
 // When every task sleeps and no interrupt is due to wake one, that is a proof, and a report.
 // While others still run, a group that waits only on its own pipes and children is a hint:
-// somebody may yet kill one of them. sched_lock, or a stopped world, guards naps.
+// somebody may yet kill one of them. sched_lock, or a stopped world, guards this file's state.
 #include "kernel/debug/stuck/stuck.h"
 
 #include "kernel/debug/report.h"
@@ -21,6 +21,14 @@ static struct nap {
   bool suspect;    // only while looking for a hint
 } naps[NPROC];
 
+// What outlasts a sleep. Each counts only for the task with that pid.
+static struct watcher {
+  int pid;
+  bool (*has_work)(void *);
+  void *arg;
+} watchers[NPROC];
+static int reported_pids[NPROC];
+
 static struct nap *
 nap_of(const struct proc *p)
 {
@@ -31,6 +39,26 @@ void
 hook_sleep(struct proc *p)
 {
   *nap_of(p) = (struct nap){ .since = ticks };
+}
+
+void
+start_watching(bool (*has_work)(void *), void *arg)
+{
+  watchers[myproc() - ptable] = (struct watcher){ has_work ? myproc()->pid : 0, has_work, arg };
+}
+
+bool
+is_watching(const struct proc *p)
+{
+  return p->state == SLEEPING && p->wait_kind == WAIT_TIMER && watchers[p - ptable].pid == p->pid;
+}
+
+static bool
+has_nothing_to_do(const struct proc *p)
+{
+  const struct watcher *w = &watchers[p - ptable];
+  return p->state == ZOMBIE || (p->state == SLEEPING && p->wait_kind == WAIT_HOUSEKEEPING) ||
+         (is_watching(p) && !w->has_work(w->arg));
 }
 
 static bool
@@ -56,21 +84,38 @@ describe_stuck(void *unused UNUSED)
   report_end();
 }
 
+// A signal does not end semdown, or a loop around sleep() that pays it no heed. Whoever kills such
+// a process after its report has given up on the system call, so it may be cut short.
+static bool
+end_a_killed_process(void)
+{
+  for_each_proc(p) {
+    if(p->state == SLEEPING && p->killed && reported_pids[p - ptable] == p->pid &&
+       p->holds.count == 0 && (p->wait_kind == WAIT_SEMAPHORE || p->wait_kind == WAIT_CHANNEL)) {
+      wakeup_to_die(p);
+      return true;
+    }
+  }
+  return false;
+}
+
 void
 hook_all_idle(void)
 {
   bool news = false;
   for_each_proc(p) {
-    if(p->state == ZOMBIE || (p->state == SLEEPING && p->wait_kind == WAIT_HOUSEKEEPING))
+    if(has_nothing_to_do(p))
       continue;
     if(p->state != SLEEPING || interrupt_could_wake(p))
       return;
     news |= !nap_of(p)->reported;
   }
-  if(!news || timer_callbacks_pending())
+  if(timer_callbacks_pending() || end_a_killed_process() || !news)
     return;
-  for_each_proc(p)
+  for_each_proc(p) {
     nap_of(p)->reported = nap_of(p)->mentioned = true;
+    reported_pids[p - ptable] = p->pid;
+  }
   stop_world(NULL, describe_stuck, NULL);
 }
 

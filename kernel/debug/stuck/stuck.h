@@ -1,5 +1,15 @@
 // stuck.h: explaining tasks that sleep with nobody left to wake them.
 #pragma once
 
+#include "kernel/proc/proc.h"
+
+// Until this is called again with NULL, the running task sleeps on the timer only to look at what
+// other tasks have done. So it could wake somebody only while has_work(arg), which takes no lock.
+void start_watching(bool (*has_work)(void *), void *arg);
+bool is_watching(const struct proc *p);
+
 // Inside stop_world(), once stuck.c has proved it of every task: write the report, up to its end.
 void explain_stuck(void);
+
+// Inside stop_world(): show where the tasks that are on no CPU wait, and what for.
+void report_resting_tasks(void);

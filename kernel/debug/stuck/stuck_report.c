@@ -1,5 +1,6 @@
 // stuck_report.c: the text of a `stuck` report. Every task sleeps, but most only wait for some
 // other task to finish. Those get a line each, and the ones that explain the hang get their traces.
+// A time-out shows the tasks in the same way.
 #include "kernel/debug/order/holders.h"
 #include "kernel/debug/report.h"
 #include "kernel/debug/stuck/pipeends.h"
@@ -11,9 +12,19 @@
 enum { TRACES_SHOWN = 8, LINES_SHOWN = 16 };
 
 static bool
-is_stuck(const struct proc *p)
+is_resting(const struct proc *p)
 {
-  return p->state == SLEEPING && p->wait_kind != WAIT_HOUSEKEEPING;
+  bool waits = p->state == SLEEPING && p->wait_kind != WAIT_HOUSEKEEPING;
+  return (waits || p->state == RUNNABLE) && !party_of_task(p).cpu;
+}
+
+// The home-made lock on whose address p sleeps, or NULL.
+static const struct lock *
+homemade_awaited(const struct proc *p)
+{
+  const struct lock *lock = p->chan;
+  bool on_a_lock = p->wait_kind == WAIT_CHANNEL && lock_is_live(lock);
+  return on_a_lock && lock->kind == LOCK_HOMEMADE && lock->holder ? lock : NULL;
 }
 
 static bool
@@ -45,9 +56,27 @@ enum role { CAUSE, INVOLVED, BYSTANDER };
 static enum role
 role_of(const struct proc *p)
 {
+  if(is_watching(p))
+    return BYSTANDER;
+  if(p->state == RUNNABLE || p->wait_kind == WAIT_TIMER || p->wait_kind == WAIT_INPUT)
+    return INVOLVED;
   if(waits_for_a_task(p))
     return holds_up_a_pipe(p) || p->holds.count ? INVOLVED : BYSTANDER;
   return waits_for_a_lock(p) ? INVOLVED : CAUSE;
+}
+
+static void
+describe_channel(struct sink *out, const void *chan)
+{
+  char name[64];
+  struct string_sink variable = string_sink(name, sizeof(name));
+  const struct dwarf *dwarf = &kernel_image()->dwarf;
+  format(out, "sleeps on channel %p", chan);
+  // An object often starts with its lock, and it is the object that is meant.
+  if((lock_is_live(chan) &&
+      dwarf_format_variable(&variable.sink, dwarf, (uintptr_t)chan, sizeof(struct spinlock) + 1)) ||
+     dwarf_format_variable(&variable.sink, dwarf, (uintptr_t)chan, 1))
+    format(out, " (%s)", name);
 }
 
 // Words that follow the task's name.
@@ -58,13 +87,13 @@ describe_wait(const struct proc *p)
   struct string_sink out = string_sink(label.text, sizeof(label.text));
   const struct lock *lock = p->chan;
   const struct proc *thread = p->chan;
-  if(p->wait_kind == WAIT_CHANNEL) {
-    format(&out.sink, "sleeps on channel %p", p->chan);
-    char name[64];
-    struct string_sink variable = string_sink(name, sizeof(name));
-    if(dwarf_format_variable(&variable.sink, &kernel_image()->dwarf, (uintptr_t)p->chan, 1))
-      format(&out.sink, " (%s)", name);
-  } else if(p->wait_kind == WAIT_SEMAPHORE || waits_for_a_lock(p)) {
+  if(p->state == RUNNABLE) {
+    format(&out.sink, "is ready to run");
+  } else if(is_watching(p)) {
+    format(&out.sink, "only watches the others");
+  } else if(p->wait_kind == WAIT_CHANNEL && !homemade_awaited(p)) {
+    describe_channel(&out.sink, p->chan);
+  } else if(p->wait_kind == WAIT_SEMAPHORE || waits_for_a_lock(p) || homemade_awaited(p)) {
     format(&out.sink, "waits for %s", lock_label(lock, false).text);
   } else if(p->wait_kind == WAIT_JOIN || p->wait_kind == WAIT_SCENARIO) {
     format(&out.sink, "waits for task %d \"%s\" to finish", thread->pid, thread->name);
@@ -97,10 +126,10 @@ static void
 show_last_taker(const struct lock *semaphore)
 {
   if(semaphore->pcs[0]) {
-    report_continue("it was last taken by task %d at", semaphore->taker);
+    report_continue("the semaphore was last taken by task %d at", semaphore->taker);
     report_callers(semaphore->pcs);
   } else if(LOCKCHECK) {
-    report_continue("nobody has ever taken it");
+    report_continue("nobody has ever taken the semaphore");
   }
 }
 
@@ -108,20 +137,24 @@ static void
 show_with_trace(const struct proc *p)
 {
   report_task(p, "%s at", describe_wait(p).text);
-  if(p->wait_kind == WAIT_CHANNEL)
+  report_holds(party_of_task(p));
+  if(p->state != SLEEPING || homemade_awaited(p))
+    return;
+  if(p->wait_kind == WAIT_CHANNEL || missed_pipe_wakeup(p))
     show_last_wakeup(p);
   else if(p->wait_kind == WAIT_SEMAPHORE)
     show_last_taker(p->chan);
-  report_holds(party_of_task(p));
 }
 
 static void
-show_tasks(int count)
+show_tasks(void)
 {
-  int shown = 0, lines = 0;
+  int count = 0, shown = 0, lines = 0;
+  for_each_proc(p)
+    count += is_resting(p);
   for(enum role role = CAUSE; role <= BYSTANDER; role++) {
     for_each_proc(p) {
-      if(!is_stuck(p) || shown == TRACES_SHOWN + LINES_SHOWN || role_of(p) != role)
+      if(!is_resting(p) || shown == TRACES_SHOWN + LINES_SHOWN || role_of(p) != role)
         continue;
       if(role != BYSTANDER && shown < TRACES_SHOWN) {
         show_with_trace(p);
@@ -154,9 +187,23 @@ show_pipes(void)
       report_pipe(pipe_awaited(p));
 }
 
+void
+report_resting_tasks(void)
+{
+  show_tasks();
+  show_pipes();
+}
+
 static const char *
 advice_for(const struct proc *p)
 {
+  if(homemade_awaited(p))
+    return homemade_awaited(p)->holder == p
+               ? "It holds that lock itself. Release the lock before this call."
+               : "Find out why the lock's holder does not release it.";
+  if(missed_pipe_wakeup(p))
+    return "What it waits for has happened, so a wakeup was lost. Test the condition and sleep "
+           "under one lock.";
   switch(p->wait_kind) {
   case WAIT_CHANNEL:
     return "Test the condition and sleep under one lock, and change it under that lock too.";
@@ -175,20 +222,14 @@ void
 explain_stuck(void)
 {
   const struct proc *first = NULL;
-  int count = 0;
-  for_each_proc(p) {
-    if(is_stuck(p)) {
-      count++;
-      if(!first || (role_of(first) != CAUSE && role_of(p) < role_of(first)))
-        first = p;
-    }
-  }
+  for_each_proc(p)
+    if(is_resting(p) && (!first || (role_of(first) != CAUSE && role_of(p) < role_of(first))))
+      first = p;
   if(!first)
     return;
 
   report_begin(REPORT_STUCK, "task %d \"%s\" %s, and nobody is left to wake it", first->pid,
                first->name, describe_wait(first).text);
-  show_tasks(count);
-  show_pipes();
+  report_resting_tasks();
   report_advice("%s", advice_for(first));
 }

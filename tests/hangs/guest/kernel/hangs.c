@@ -1,5 +1,6 @@
 // Hangs and near-hangs that the gallery does not show. Tests find the lines by their comments.
 #include "kernel/arch/lapic.h"
+#include "kernel/fs/pipe.h"
 #include "kernel/scenario.h"
 
 static struct spinlock lock;
@@ -246,4 +247,69 @@ SCENARIO(odd_names, "takes locks whose names mean something to DOT, in both orde
     release(&a);
     release(&b);
   }
+}
+
+static struct port {
+  struct lock lock;
+  bool busy;
+} port;
+
+static void
+take_port(void)
+{
+  acquire(&lock);
+  while(port.busy)
+    sleep(&port, &lock);  // wants the port
+  port.busy = true;
+  lock_acquired(&port.lock, "port", HOLD_EXCLUSIVE);  // has the port
+  release(&lock);
+}
+
+SCENARIO(homemade_twice, "takes a home-made lock that it holds")
+{
+  initlock(&lock, "flag");
+  take_port();
+  take_port();
+}
+
+static struct mailbox {
+  struct spinlock lock;
+  int letters;
+} mailbox;
+
+SCENARIO(sleeps_on_object, "sleeps on an object that starts with its lock")
+{
+  initlock(&mailbox.lock, "mailbox");
+  acquire(&mailbox.lock);
+  while(mailbox.letters == 0)
+    sleep(&mailbox, &mailbox.lock);
+}
+
+// Puts a byte in a pipe on which some task sleeps, and forgets the wakeup.
+SYSCALL(22, fill_quietly)
+{
+  for(;; yield()) {
+    for_each_proc(p) {
+      if(p->state == SLEEPING && p->wait_kind == WAIT_PIPE_READ) {
+        ((struct pipe *)p->chan)->nwrite++;
+        return 0;
+      }
+    }
+  }
+}
+
+SYSCALL(23, hang_in_kernel)
+{
+  int how;
+  argint(0, &how);
+  initlock(&lock, "flag");
+  initsem(&left, "left", 0);
+  if(how == 'l') {
+    initsleeplock(&shelf, "shelf");
+    acquiresleep(&shelf);
+  }
+  if(how == 'f')
+    wait_for_flag(NULL);
+  semdown(&left);
+  return 0;
 }

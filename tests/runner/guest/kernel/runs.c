@@ -16,8 +16,19 @@ SCENARIO(runner_panic, "panics with text that JSON has to escape")
   panic("a \"quoted\" \\ word");  // the panic
 }
 
+static void
+wait_for_ever(void *semaphore)
+{
+  semdown(semaphore);  // the wait
+}
+
 SCENARIO(runner_spin, "never ends")
 {
+  static struct semaphore never;
+  initsem(&never, "never", 0);
+  struct proc *waiter = kthread_create("waiter", wait_for_ever, &never);
+  while(__atomic_load_n(&waiter->state, __ATOMIC_SEQ_CST) != SLEEPING)
+    yield();
   cprintf("spinning\n");
   for(;;)
     asm volatile("1: jmp 1b");  // the loop
