@@ -82,6 +82,11 @@ def test_blocking_under_a_spinlock_stops_the_kernel():
     assert "went on" not in result.lines
 
 
+def test_a_home_made_lock_under_a_spinlock():
+    check(scenario("homemade_under_spinlock", folder=GUEST), "sleep-in-atomic", "deadlocks.c",
+          'takes home-made lock "flag" under spinlock "outer"', ["has the flag", "over the flag"])
+
+
 def test_panic_shows_every_held_lock():
     check(scenario("panic_with_locks", folder=GUEST, cpus=1), "panic", "deadlocks.c", "on purpose",
           [None, "the panicker's rwlock", "the panicker's spinlock", None, "the sleeper's"])

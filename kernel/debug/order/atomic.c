@@ -15,10 +15,17 @@ struct offence {
 };
 
 static const struct lock *
-newest_spinlock(void)
+spinlock_from_top(int depth)
 {
   const struct holds *spinning = &mycpu()->locks.spinning;
-  return spinning->count ? spinning->hold[spinning->count - 1].lock : NULL;
+  return spinning->count > depth ? spinning->hold[spinning->count - 1 - depth].lock : NULL;
+}
+
+// The spinlock that is in the way. That is not the guard of a home-made lock that is being taken.
+static const struct lock *
+spinlock_at_fault(const struct offence *o)
+{
+  return spinlock_from_top(o->lock && o->lock->kind == LOCK_HOMEMADE && !o->blocks);
 }
 
 static void
@@ -31,9 +38,10 @@ describe(void *argument)
                 o->lock ? lock_label(o->lock, false).text : "");
   struct label who = party_label(party_of_cpu(c));
   const char *subject = c->interrupt_depth ? "an interrupt handler" : who.text;
-  if(newest_spinlock())
+  const struct lock *spinlock = spinlock_at_fault(o);
+  if(spinlock)
     report_begin(REPORT_SLEEP_IN_ATOMIC, "%s %s under %s", subject, what.text,
-                 lock_label(newest_spinlock(), false).text);
+                 lock_label(spinlock, false).text);
   else if(c->interrupt_depth || !c->proc)
     report_begin(REPORT_SLEEP_IN_ATOMIC, "%s %s%s", subject, what.text,
                  c->interrupt_depth ? "" : " outside any task");
@@ -49,9 +57,9 @@ describe(void *argument)
   report_advice("%s %s",
                 o->blocks ? "It would block here, so the kernel stops."
                           : "It did not block this time, so the kernel goes on.",
-                c->interrupt_depth  ? "A handler cannot wait: have it wake a task that can."
-                : newest_spinlock() ? "Release the spinlock first, or make it a sleep lock."
-                                    : "Only a task that has not turned interrupts off can wait.");
+                c->interrupt_depth ? "A handler cannot wait: have it wake a task that can."
+                : spinlock         ? "Release the spinlock first, or make it a sleep lock."
+                                   : "Only a task that has not turned interrupts off can wait.");
   if(o->blocks)
     report_make_fatal();
   report_end();
@@ -59,14 +67,14 @@ describe(void *argument)
 
 // A place is a call that may sleep, together with the call that took the spinlock.
 static bool
-is_new_place(void *frame)
+is_new_place(const struct offence *o, void *frame)
 {
   static struct place {
     uint32_t call, spinlock;
   } places[MAX_PLACES];
   static int count;
 
-  const struct lock *spinlock = newest_spinlock();
+  const struct lock *spinlock = spinlock_at_fault(o);
   struct place here = { ((const struct frame *)frame)->return_address,
                         spinlock ? spinlock->pcs[0] : 0 };
   acquire_guard(&order_lock);
@@ -92,8 +100,11 @@ is_atomic(int own_depth)
 void
 check_may_sleep(const struct lock *lock, const char *doing, int own_depth, void *frame)
 {
-  if(is_atomic(own_depth) && is_new_place(frame))
-    stop_world(NULL, describe, &(struct offence){ .doing = doing, .lock = lock });
+  if(!is_atomic(own_depth))
+    return;
+  struct offence offence = { .doing = doing, .lock = lock };
+  if(is_new_place(&offence, frame))
+    stop_world(NULL, describe, &offence);
 }
 
 bool
@@ -130,7 +141,7 @@ blocked_in_atomic(enum wait_kind kind, const void *chan, struct spinlock *lk)
   mycpu()->intena = false;
   release(lk);  // as sleep would have
   struct wait wait = wait_of_sleep(myproc(), kind, chan);
-  if((wait.lock || wait.thread) && newest_spinlock() && !mycpu()->interrupt_depth)
+  if((wait.lock || wait.thread) && spinlock_from_top(0) && !mycpu()->interrupt_depth)
     look_for_deadlock(wait);
   const struct lock *lock = kind == WAIT_SEMAPHORE ? chan : wait.lock;
   const char *doing = lock ? "waits for" : wait.thread ? "joins a thread" : "sleeps";

@@ -74,6 +74,7 @@ wait_of_sleep(const struct proc *p, enum wait_kind kind, const void *chan)
     return (struct wait){ .thread = chan };
   case WAIT_CHANNEL:
   case WAIT_RESOURCE:
+    // Its holder may well sleep there too, for some other event.
     if(lock_is_live(lock) && lock->kind == LOCK_HOMEMADE && lock->holder != p)
       return (struct wait){ .lock = lock, .mode = HOLD_EXCLUSIVE };
     return (struct wait){ 0 };
@@ -181,22 +182,27 @@ party_label(struct party party)
   return label;
 }
 
+// The scheduler is the last resort for a site: it takes locks for others, but also for itself.
+static const char *const lock_code[] = { "kernel/sync/",         "kernel/debug/",
+                                         "kernel/arch/",         "boot/",
+                                         "kernel/main.c",        "kernel/proc/sched.c",
+                                         "kernel/proc/kthread.c" };
+enum { LAST_RESORTS = 2 };
+
 static bool
-is_lock_code(const struct dwarf_place *place)
+is_lock_code(const struct dwarf_place *place, size_t prefixes)
 {
-  static const char *const prefixes[] = { "kernel/sync/", "kernel/debug/", "kernel/arch/",
-                                          "kernel/proc/sched.c", "kernel/proc/kthread.c" };
   char path[32];
   struct string_sink out = string_sink(path, sizeof(path));
   dwarf_format_path(&out.sink, &place->path);
-  for(size_t i = 0; i < NELEM(prefixes); i++)
-    if(strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+  for(size_t i = 0; i < prefixes; i++)
+    if(strncmp(path, lock_code[i], strlen(lock_code[i])) == 0)
       return true;
   return false;
 }
 
-bool
-callers_site(const uint32_t pcs[NCALLERS], struct dwarf_place *site)
+static bool
+find_site(const uint32_t pcs[NCALLERS], size_t prefixes, struct dwarf_place *site)
 {
   for(int i = 0; i < NCALLERS && pcs[i]; i++) {
     struct dwarf_frames frames;
@@ -204,11 +210,18 @@ callers_site(const uint32_t pcs[NCALLERS], struct dwarf_place *site)
     dwarf_frames_at(&frames, &kernel_image()->dwarf, probe_real_pc(pcs[i]) - 1);
     while(dwarf_next_frame(&frames, &frame)) {
       *site = frame.place;
-      if(site->path.name && !is_lock_code(site))
+      if(site->path.name && !is_lock_code(site, prefixes))
         return true;
     }
   }
   return false;
+}
+
+bool
+callers_site(const uint32_t pcs[NCALLERS], struct dwarf_place *site)
+{
+  return find_site(pcs, NELEM(lock_code), site) ||
+         find_site(pcs, NELEM(lock_code) - LAST_RESORTS, site);
 }
 
 void

@@ -35,8 +35,8 @@ hook_acquired(struct lock *lock, enum hold_mode mode, bool may_wait, void *frame
     struct holds *list = sleeping_holds(c);
     bool atomic = c->ncli > 1 || c->interrupt_depth;
     lock->taker = c->proc ? c->proc->pid : 0;
-    if(unlikely(atomic) && lock->kind != LOCK_HOMEMADE)
-      check_may_sleep(lock, "takes", 1, frame);
+    if(unlikely(atomic))  // a home-made lock may be taken under the spinlock that guards it
+      check_may_sleep(lock, "takes", lock->kind == LOCK_HOMEMADE ? 2 : 1, frame);
     bool usual = lock->kind == LOCK_SLEEP && !atomic;
     if(!(usual && held_add_checked(list, &c->locks.cache, list->chain, lock)) &&
        lock->kind != LOCK_SEMAPHORE)

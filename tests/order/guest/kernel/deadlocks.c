@@ -141,6 +141,17 @@ lock_then_flag(void *arg UNUSED)
   take_flag();
 }
 
+SCENARIO(homemade_under_spinlock, "a free flag is taken under more than its guard")
+{
+  static struct spinlock outer;
+  set_up();
+  initlock(&outer, "outer");
+  acquire(&outer);  // over the flag
+  take_flag();
+  lock_released(&flag.lock);
+  release(&outer);
+}
+
 SCENARIO(homemade_cycle, "a flag and a sleep lock")
 {
   set_up();
