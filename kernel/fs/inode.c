@@ -276,13 +276,13 @@ iput(struct inode *ip)
   }
 }
 
-void
+NOINLINE void
 ilock(struct inode *ip)
 {
   acquiresleep(&ip->lock);
 }
 
-void
+NOINLINE void
 iunlock(struct inode *ip)
 {
   releasesleep(&ip->lock);

@@ -119,7 +119,7 @@ begin_op(struct fs *fs)
   return -EIO;
 }
 
-void
+NOINLINE void
 end_op(struct fs *fs)
 {
   releaseread(&fs->log.transaction);

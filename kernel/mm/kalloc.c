@@ -49,7 +49,7 @@ kalloc_init(void)
   ntotal = freelist_length();
 }
 
-void *
+NOINLINE void *
 kalloc(void)
 {
   struct page *page = freelist_take();

@@ -39,6 +39,12 @@ def test_the_example_of_the_manual():
     assert counts == sorted(counts, reverse=True) and "cat" in [row[0] for row in rows]
 
 
+def test_calls_that_a_probe_would_miss_get_a_warning():
+    inlined, whole = guest(*(stap(f'probe kernel.function("{name}") {{ }}', "-c", "true")
+                             for name in ("subject_inlined", "subject_inliner")))
+    assert "WARNING: some calls of subject_inlined, such as at line" in inlined and whole == ""
+
+
 def test_every_lock_that_acquire_sees_has_a_name():
     text, = guest(stap('global n probe kernel.function("acquire") '
                        "{ n[kernel_string($lk->name)]++ }", "-c", "subject contend"))

@@ -168,6 +168,29 @@ stap_find_global(struct compiler *c, const struct site *site, const char *patter
   return false;
 }
 
+// The calls that were inlined do not pass the function's pad, and a count would be quietly low.
+static void
+warn_if_also_inlined(struct compiler *c, const struct site *site)
+{
+  struct dwarf_unit *unit = &c->unit;
+  struct dwarf_die die;
+  stap_open_site(c, site, &die);
+  uint32_t origin = dwarf_number(unit, &die, DW_AT_abstract_origin, 0);
+  for(bool more = origin && dwarf_die(unit, unit->root, &die); more;
+      more = dwarf_next_die(unit, &die)) {
+    uint32_t line = dwarf_number(unit, &die, DW_AT_call_line, 0);
+    if(die.tag == DW_TAG_inlined_subroutine && line &&
+       dwarf_number(unit, &die, DW_AT_abstract_origin, 0) == origin) {
+      stap_note(c, "WARNING", NULL,
+                stap_text(c,
+                          "some calls of %s, such as at line %u, were inlined and will be missed "
+                          "(mark it NOINLINE, or build with OPT=-O0)",
+                          site->name, line));
+      return;
+    }
+  }
+}
+
 const char *
 stap_find_sites(struct compiler *c, const char *pattern, struct handler *h)
 {
@@ -190,5 +213,8 @@ stap_find_sites(struct compiler *c, const char *pattern, struct handler *h)
   }
   h->sites = (struct site **)found.data;
   h->nsites = found.size / sizeof(void *);
+  for(uint32_t n = 0; n < h->nsites && !c->quiet; n++)
+    if(strcmp(name, h->sites[n]->name) == 0)  // whoever writes a glob expects to miss some
+      warn_if_also_inlined(c, h->sites[n]);
   return h->nsites ? NULL : why;
 }

@@ -174,3 +174,16 @@ SYSCALL(35, contend)
   kthread_join(waiter);
   return 0;
 }
+
+// It has a body of its own, which the call below does not use.
+static inline __attribute__((always_inline, used)) int
+subject_inlined(void)
+{
+  return (int)rdtsc();
+}
+
+KEPT int
+subject_inliner(void)
+{
+  return subject_inlined() + 1;
+}
