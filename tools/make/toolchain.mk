@@ -34,7 +34,7 @@ TARGET_AR := llvm-ar
 OBJCOPY := llvm-objcopy
 COMPILER_FLAGS := -mllvm -enable-tail-merge=0 -mllvm -simplifycfg-sink-common=0 \
   -mllvm -simplifycfg-hoist-common=0 -Wno-unused-command-line-argument \
-  -Xclang -fstack-clash-protection
+  -Xclang -fstack-clash-protection -fdebug-compilation-dir=.
 else
 $(error TOOLCHAIN is gcc or clang, not "$(TOOLCHAIN)")
 endif
