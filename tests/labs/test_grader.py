@@ -1,6 +1,7 @@
 """`clew lab` and `clew grade`, on a teacher's own lab outside the tree."""
 import codecs
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -122,6 +123,25 @@ def test_a_bad_submission_gets_feedback(lab, tmp_path, files, feedback):
     result = grade(lab, write_files(tmp_path, files))
     assert (result.status, result.score) == (1, 0)
     assert feedback in result.tests["output"]["output"] and feedback in result.text
+
+
+def test_feedback_on_an_upload_is_for_the_students_own_folder(lab, tmp_path):
+    upload = write_files(tmp_path / "upload", {"kernel/work.c": INVERTED})
+    feedback = grade(lab, upload).tests["output"]["output"]
+    assert " at two locks/kernel/tests.c:" in feedback
+    clew("lab", lab, cwd=tmp_path).ok()
+    assert clew(*shlex.split(feedback.split("\n")[-1])[1:], cwd=tmp_path).status == 3
+
+
+@pytest.mark.parametrize("name, text, message", [
+    ("tests/kernel/tests.c", TESTS + "int x = ;\n", "copy/tests/kernel/tests.c:8:9: error"),
+    ("lab.toml", TOML.replace("expect =", 'boot = ["lockcheck=strikt"]\nexpect ='),
+     "copy/lab.toml:9: the kernel refuses 'lockcheck=strikt'"),
+], ids=["tests", "boot"])
+def test_a_teachers_mistake_costs_no_student_marks(lab, tmp_path, name, text, message):
+    broken = write_files(shutil.copytree(lab, tmp_path / "copy"), {name: text})
+    result = grade(broken, write_files(tmp_path / "work", {"kernel/work.c": RIGHT}))
+    assert result.status == 2 and message in result.stderr
 
 
 def test_a_link_out_of_the_folder_is_not_followed(lab, tmp_path):

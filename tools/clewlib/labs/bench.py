@@ -21,6 +21,7 @@ from clewlib.options import Options
 KEPT_VARIABLES = re.compile(r"PATH|HOME|TMPDIR|XDG_CACHE_HOME|TERM|LANG|LC_\w+|QEMU|CROSS|TOOLCHAIN"
                             r"|(DY)?LD_LIBRARY_PATH")
 MAKE_NOISE = re.compile(r"^(  [A-Z0-9]+ +build/|g?make(\[\d+\])?: ).*\n", re.M)
+COMPILE_ERROR = re.compile(r"^(.+?):\d+:\d+: (?:fatal )?error: .*", re.M)
 
 
 class BuildError(Exception):
@@ -52,13 +53,13 @@ class Bench:
         key = build.shadow_path([lab.source.path.resolve()], [])
         self.folder = key.parent.with_name("grade") / key.name
         self.options = Options(folders=[self.folder], settings=clean_environment())
+        self.material = lab.material("starter", "tests", "hidden")
         self.built: dict[bool, build.Images] = {}
 
-    def lay_out(self) -> None:
+    def lay_out(self, handed_in: dict[str, bytes]) -> None:
         """Files that are right already keep their times. The caller holds the bench's lock."""
-        material = self.lab.material("starter", "tests", "hidden")
-        wanted = {name: path.read_bytes() for name, path in material.items()}
-        wanted.update(self.submission.contents)
+        wanted = {name: path.read_bytes() for name, path in self.material.items()}
+        wanted.update(handed_in)
         for name in set(source_files(self.folder)) - set(wanted):
             (self.folder / name).unlink()
         (self.folder / "kernel").mkdir(parents=True, exist_ok=True)
@@ -68,13 +69,13 @@ class Bench:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
 
-    def make_images(self, explorer: bool) -> build.Images:
+    def make_images(self, explorer: bool, handed_in: dict[str, bytes]) -> build.Images:
         root = any(test.run for test in self.lab.tests if bool(test.explore) == explorer)
         maker = schedules.explorer_images(self.options, {"run": ""} if root else {},
                                           schedules.Watch()) \
             if explorer else build.images(self.options, root=root)
         with build.locked(self.folder.with_suffix(".lock")), tempfile.TemporaryFile() as log:
-            self.lay_out()
+            self.lay_out(handed_in)
             try:
                 with standard_error_to(log.fileno()):
                     return self.stack.enter_context(maker)
@@ -85,16 +86,44 @@ class Bench:
                     messages = MAKE_NOISE.sub("", log.read().decode(errors="replace"))
                     raise BuildError(messages or str(error)) from None
 
+    def refuse_broken_lab(self, explorer: bool, messages: str) -> None:
+        """An error in one of the lab's own files is the teacher's, if the starter has it too."""
+        listed = tuple(f"/{name}" for name in self.lab.files)
+        suspects = {error[0] for error in COMPILE_ERROR.finditer(messages)
+                    if not error[1].endswith(listed)}
+        try:
+            if suspects:
+                self.make_images(explorer, {})
+        except BuildError as error:
+            if suspects & set(str(error).splitlines()):
+                raise ClewError("the lab's own files do not compile:\n" +
+                                self.with_paths(str(error), self.material).rstrip()) from None
+
     def images(self, test: Test) -> build.Images:
         explorer = bool(test.explore)
         if explorer not in self.built:
-            self.built[explorer] = self.make_images(explorer)
+            try:
+                self.built[explorer] = self.make_images(explorer, self.submission.contents)
+            except BuildError as error:
+                self.refuse_broken_lab(explorer, str(error))
+                raise
         return replace(self.built[explorer], has_root=bool(test.run))
+
+    @property
+    def work_folder(self) -> Path:
+        """Where the student has the whole lab. An upload holds only the listed files."""
+        folder = self.submission.folder
+        whole = all((folder / name).exists() for name in self.lab.material("starter", "tests"))
+        return folder if whole else Path(self.lab.name)
+
+    def with_paths(self, text: str, paths: dict[str, Path]) -> str:
+        for bench in (self.folder, shadow.shown_path(self.folder)):
+            for name in sorted(paths, key=len, reverse=True):
+                text = text.replace(f"{bench}/{name}", str(paths[name]))
+            text = text.replace(str(bench), str(self.work_folder))
+        return text
 
     def in_students_terms(self, text: str) -> str:
         """Turn the bench's paths into those of the student's own files."""
-        for bench in (self.folder, shadow.shown_path(self.folder)):
-            for name, path in self.submission.paths.items():
-                text = text.replace(f"{bench}/{name}", str(path))
-            text = text.replace(str(bench), str(Path(self.submission.folder)))
-        return text
+        hidden = {name: Path("hidden", name) for name in source_files(self.lab.folder / "hidden")}
+        return self.with_paths(text, {**hidden, **self.submission.paths})

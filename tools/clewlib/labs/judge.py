@@ -102,11 +102,14 @@ def command_for(test: Test, folder: Path, seed: Optional[int] = None) -> str:
     return shlex.join([*words, test.run or test.scenario])
 
 
-def refuse_unknown_scenario(lab: Lab, test: Test, outcome: session.Outcome) -> None:
-    """Unless students write the scenarios, that is the teacher's mistake."""
-    if outcome.named("scenario") and "SCENARIO" not in lab.allow:
-        lab.source.complain(test.table, "scenario", f"there is no scenario '{test.scenario}'")
-        lab.source.raise_mistakes()
+def refuse_teachers_mistakes(lab: Lab, test: Test, outcome: session.Outcome) -> None:
+    """An unknown scenario is one, unless students write the scenarios."""
+    if outcome.named("scenario"):
+        if "SCENARIO" not in lab.allow:
+            lab.source.complain(test.table, "scenario", f"there is no scenario '{test.scenario}'")
+    elif outcome.named("exit") and outcome.status == Status.ERROR and test.boot:
+        lab.source.complain(test.table, "boot", f"the kernel refuses '{' '.join(test.boot)}'")
+    lab.source.raise_mistakes()
 
 
 def boot_once(bench: Bench, test: Test, images: build.Images, options: Options) -> Mark:
@@ -118,11 +121,11 @@ def boot_once(bench: Bench, test: Test, images: build.Images, options: Options) 
             programs.run_quietly(programs.find("mke2fs"), "-q", "-F", *DISK_FORMAT, options.disk,
                                  DISK_SIZE)
         outcome = session.boot(images, options, test.words, console=console)
-        refuse_unknown_scenario(bench.lab, test, outcome)
+        refuse_teachers_mistakes(bench.lab, test, outcome)
         failure = failure_of(outcome) or missing_line(test, console.text)
         if not failure and options.disk and (damage := disk_damage(options.disk)):
             failure = "e2fsck finds the disk damaged"
-    again = command_for(test, bench.submission.folder)
+    again = command_for(test, bench.work_folder)
     details = f"{excerpt(console.text + damage)}\n\nTo run it again:\n  {again}"
     return Mark(test, failure, details if failure else "", bool(outcome.reports))
 
@@ -130,7 +133,7 @@ def boot_once(bench: Bench, test: Test, images: build.Images, options: Options) 
 def explore(bench: Bench, test: Test, images: build.Images, options: Options) -> Mark:
     console, watch = Console(), schedules.Watch()
     found = schedules.search(images, options, test.words, watch, 1, test.explore, console)
-    refuse_unknown_scenario(bench.lab, test, found.search)
+    refuse_teachers_mistakes(bench.lab, test, found.search)
     if found.seed is None:
         failure = failure_of(found.search) or ("" if found.result else "the search ended early")
         return Mark(test, failure, excerpt(console.text), bool(found.search.reports))
@@ -141,7 +144,7 @@ def explore(bench: Bench, test: Test, images: build.Images, options: Options) ->
             outcome = schedules.replay(images, options, test.words, watch, found.seed, found.result,
                                        console)
             failure = failure_of(outcome) or failure
-    again = command_for(test, bench.submission.folder, found.seed)
+    again = command_for(test, bench.work_folder, found.seed)
     return Mark(test, f"with seed {found.seed}, {failure}",
                 f"{excerpt(console.text)}\n\nTo run this schedule again:\n  {again}",
                 bool(outcome.reports))
