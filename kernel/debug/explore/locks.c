@@ -7,6 +7,7 @@
 
 #include "kernel/debug/explore/race.h"
 #include "kernel/debug/explore/search.h"
+#include "kernel/debug/explore/shadow.h"
 #include "kernel/debug/explore/story.h"
 #include "kernel/debug/explore/waits.h"
 #include "kernel/debug/explore/wrap.h"
@@ -37,14 +38,37 @@ come_after(struct actor *a, const struct lock *lock, bool shared)
     race_acquire(a, clock_address(lock, true));
 }
 
-void
-locks_note_access(struct actor *a)
+static void
+order_by_grips(struct actor *a)
 {
   for(struct grip *grip = a->grips; grip < a->grips + a->ngrips; grip++) {
     if(!grip->orders)
       come_after(a, grip->lock, grip->shared);
-    grip->orders = grip->used = true;
+    grip->orders = true;
   }
+}
+
+void
+locks_note_access(struct actor *a)
+{
+  order_by_grips(a);
+  for(int i = 0; i < a->ngrips; i++)
+    a->grips[i].used = true;
+}
+
+static void
+access_lock(struct actor *a, const struct lock *lock, int how)
+{
+  order_by_grips(a);
+  race_check(a, (uintptr_t)lock, sizeof(uint32_t), WHOLE_LOCK | how);
+}
+
+// Most locks were initialised by the boot, which comes before everything.
+static void
+note_use(struct actor *a, const struct lock *lock)
+{
+  if(shadow_was_written((uintptr_t)lock) && !sched_lock.cpu)
+    access_lock(a, lock, READ);
 }
 
 static void
@@ -57,9 +81,9 @@ tell(const struct actor *a, enum deed deed, const struct lock *lock)
 static void
 wanted(struct actor *a, const struct lock *lock)
 {
-
   bool shows = lock == &console_lock.lock || search->whole_system;
   control_point(a, !is_plumbing(a, lock) ? MAJOR : shows ? MEDIUM : MINOR);
+  note_use(a, lock);
   a->tried = lock;
 }
 
@@ -100,6 +124,8 @@ releasing(struct actor *a, const struct lock *lock)
   // Only a tryacquire, or code that should hold the lock too, can tell that it is still held here.
   if(!is_plumbing(a, lock) && lock->kind != LOCK_HOMEMADE)
     control_point(a, lock->kind == LOCK_SEMAPHORE || search->plain.tries ? MAJOR : MINOR);
+  if(lock->kind == LOCK_SEMAPHORE)
+    note_use(a, lock);
   struct grip grip = take_grip(a, lock);
   if(grip.orders)
     race_publish(a, clock_address(lock, grip.shared && lock->kind == LOCK_RW));
@@ -186,6 +212,35 @@ WRAP(tryacquire)(struct spinlock *lk)
     control_leave(a);
   }
   return false;
+}
+
+// Every kind of lock is initialised through this.
+WRAPPED(lock_init);
+void
+WRAP(lock_init)(struct lock *lock, const char *name, enum lock_kind kind, struct lock_class *class)
+{
+  struct actor *a = ENTER();
+  if(a) {
+    control_point(a, MAJOR);
+    story_add(a, (struct event){ .deed = INITIALISES, .address = lock, .name = name });
+    access_lock(a, lock, WRITE);
+    waits_note_change();
+    control_leave(a);
+  }
+  REAL(lock_init)(lock, name, kind, class);
+}
+
+// No write: it is allowed while others use the lock.
+WRAPPED(lock_forget);
+void
+WRAP(lock_forget)(void *lock)
+{
+  struct actor *a = ENTER();
+  if(a) {
+    control_point(a, MINOR);
+    control_leave(a);
+  }
+  REAL(lock_forget)(lock);
 }
 
 void

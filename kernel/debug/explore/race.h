@@ -6,6 +6,9 @@
 // How memory is accessed. Two MARKED accesses, atomic or volatile, do not race with each other.
 enum { READ = 0, WRITE = 1, ATOMIC = 2, VOLATILE = 4, MARKED = ATOMIC | VOLATILE };
 
+// To initialise a lock is to write it, and to use it is to read it. Its first word stands for it.
+enum { WHOLE_LOCK = 8 };
+
 // Check an access that a is about to make against the earlier ones, and remember it.
 void race_check(struct actor *a, uintptr_t address, size_t size, int how);
 

@@ -76,6 +76,22 @@ format_locks(struct sink *out, const struct witness *w)
     format(out, " and %d more", w->nlocks - LOCKS_SHOWN);
 }
 
+struct verb {
+  const char *present, *past, *participle;
+};
+
+static const struct verb *
+verb_of(const struct witness *w)
+{
+  static const struct verb verbs[] = {
+    [READ] = { "reads", "read", "read" },
+    [WRITE] = { "writes", "wrote", "written" },
+    [WHOLE_LOCK | READ] = { "uses", "used", "used" },
+    [WHOLE_LOCK | WRITE] = { "initialises", "initialised", "initialised" },
+  };
+  return &verbs[w->how & (WHOLE_LOCK | WRITE)];
+}
+
 static void
 show_side(const struct witness *w, const char *verb)
 {
@@ -105,21 +121,24 @@ describe_race(void *argument)
   const struct race *race = argument;
   char name[128];
   struct string_sink sink = string_sink(name, sizeof(name));
-  format_location(&sink.sink, race->address, race->size);
+  bool of_lock = (race->earlier->how | race->later.how) & WHOLE_LOCK;
+  format_location(&sink.sink, race->address, of_lock ? sizeof(struct spinlock) : race->size);
   report_begin(REPORT_DATA_RACE, "%s is %s by \"%s\" and %s by \"%s\", with nothing to order them",
-               name, race->earlier->how & WRITE ? "written" : "read", race->earlier->role.name,
-               race->later.how & WRITE ? "written" : "read", race->later.role.name);
+               name, verb_of(race->earlier)->participle, race->earlier->role.name,
+               verb_of(&race->later)->participle, race->later.role.name);
   json_string(report_json(), "variable", name);
   json_number(report_json(), "address", race->address);
-  show_side(race->earlier, race->earlier->how & WRITE ? "wrote" : "read");
-  show_side(&race->later, race->later.how & WRITE ? "writes" : "reads");
+  show_side(race->earlier, verb_of(race->earlier)->past);
+  show_side(&race->later, verb_of(&race->later)->present);
 
   const struct block *block = heap_block_at(race->address);
   if(block) {
     report_section("the object has %u bytes, and was allocated at", block->size);
     report_callers(block->pcs);
   }
-  if(race->earlier->how & race->later.how & VOLATILE)
+  if(of_lock)
+    report_advice("Initialise a lock once, before any other task can reach it.");
+  else if(race->earlier->how & race->later.how & VOLATILE)
     report_advice("The first write is lost: volatile does not make a read and a write one step. "
                   "Hold a lock, or use an atomic.");
   else

@@ -32,3 +32,6 @@ void shadow_forget(uintptr_t address, size_t size);
 
 // Has the explorer's memory run out? Then it looks for no more races in this schedule.
 bool shadow_is_full(void);
+
+// Has a write to this word been seen? Unlike shadow_cell(), this allocates nothing.
+bool shadow_was_written(uintptr_t address);

@@ -21,6 +21,7 @@ struct entry {
   struct role role;
   char name[32];
   uint32_t pcs[NCALLERS];
+  bool contested;  // another task was ready to run
   bool shown;
 };
 
@@ -62,6 +63,7 @@ story_add(const struct actor *a, struct event event)
   }
   struct entry *entry = &story->ring[story->count++ % KEPT];
   *entry = (struct entry){ .event = event, .role = role_of(a) };
+  for_each_actor(other) entry->contested |= other != a && other->ready;
   if(event.name)
     safestrcpy(entry->name, checked_string(event.name), sizeof(entry->name));
   if(event.deed != ENDS && a->id != CLOCK_ID)
@@ -129,6 +131,8 @@ frame_of(const struct entry *entry)
 static bool
 matters(const struct entry *entry, bool is_last)
 {
+  if(entry->event.deed == INITIALISES && !is_last)
+    return entry->contested;
   if(entry->event.deed > UPDATES || is_last)
     return is_last || entry->event.deed != FREES || !search->whole_system;
   uintptr_t address = (uintptr_t)entry->event.address;
@@ -193,6 +197,7 @@ describe(struct sink *out, const struct entry *entry)
     [WRITES] = "writes ",
     [UPDATES] = "atomically writes ",
     [FREES] = "frees",
+    [INITIALISES] = "initialises",
     [ACQUIRES] = "acquires",
     [ACQUIRES_SHARED] = "acquires to read",
     [TRIES_IN_VAIN] = "fails to get",

@@ -9,6 +9,7 @@ enum deed {
   WRITES,
   UPDATES,  // atomically
   FREES,
+  INITIALISES,
   ACQUIRES,
   ACQUIRES_SHARED,
   TRIES_IN_VAIN,
