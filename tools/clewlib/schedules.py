@@ -57,10 +57,14 @@ class Exploration:
         return next(iter(self.search.named("explored")), {})
 
     @property
+    def progress(self) -> session.Event:
+        """The last word of a search that was cut off. It has a seed if that stopped a schedule."""
+        return next(reversed(self.search.named("progress")), {})
+
+    @property
     def runs(self) -> int:
         """How many schedules were run to their end, a failing one included."""
-        counts = self.search.named("progress") + self.search.named("explored")
-        return int(counts[-1]["runs"]) if counts else 0
+        return int((self.result or self.progress).get("runs", 0))
 
     @property
     def seed(self) -> Optional[int]:
@@ -145,9 +149,10 @@ def search(images: build.Images, options: Options, words: Words, watch: Watch, f
     words = {**words, "explore": "search", "seed": str(first_seed), "runs": str(runs)}
     printed: list[bytes] = []
     outcome = boot(images, quiet, words, watch, printed.append, on_event)
-    if not outcome.named("explored") and not outcome.timed_out:  # it failed before any schedule
+    found = Exploration(build_id(images), outcome)
+    if not found.result or found.status == Status.TIMEOUT:  # no replay will show what happened
         console(b"".join(printed))
-    return Exploration(build_id(images), outcome)
+    return found
 
 
 def replay(images: build.Images, options: Options, words: Words, watch: Watch, seed: int,
@@ -184,8 +189,10 @@ def replay_command(args: argparse.Namespace, words: Words) -> session.Outcome:
         if args.build and args.build != build_id(images):
             note(f"warning: this is build {build_id(images)}, and the seed was found with build "
                  f"{args.build}; it may give another schedule here")
-        found = search(images, options, words, watch, args.seed, 1, terminal.write_console)
+        printed: list[bytes] = []
+        found = search(images, options, words, watch, args.seed, 1, printed.append)
         if not found.result and not found.search.timed_out:
+            terminal.write_console(b"".join(printed))
             return found.search
         return replay(images, options, words, watch, args.seed, found.result,
                       terminal.write_console)

@@ -26,9 +26,33 @@ WRAP(run_exit)(enum run_status status)
                                                : ENDED_IN_FAILURE);
   if(search)
     search->silent = false;
+  if(search && search->covered && status == RUN_TIMEOUT)
+    search_send_progress();
   if(search && search->replaying && status == RUN_FAILED)
     story_tell_alone();
   REAL(run_exit)(status);
+}
+
+static void
+exit_out_of_time(void *unused UNUSED)
+{
+  WRAP(run_exit)(RUN_TIMEOUT);
+}
+
+// The watchdog is about to show where everybody is. Let it be heard, unless this is no schedule
+// that a seed gives, or memory is on its way back to the snapshot.
+WRAPPED(channel_timed_out);
+bool
+WRAP(channel_timed_out)(void)
+{
+  if(!REAL(channel_timed_out)())
+    return false;
+  if(search && !search->replaying) {
+    if(!search->under_way || search->reducing)
+      stop_world(NULL, exit_out_of_time, NULL);
+    search->silent = false;
+  }
+  return true;
 }
 
 // Numbers in a summary are addresses, pids and counts, which vary from schedule to schedule.

@@ -27,11 +27,31 @@ WRAP(yield)(void)
   struct actor *a = ENTER();
   if(a) {
     waits_note_waiting(a);
+    waits_note_pause(a);
     a->stands_at = MAJOR;
     story_add(a, (struct event){ .deed = YIELDS });
     control_leave(a);
   }
   REAL(yield)();
+}
+
+// Apart from its wrapper, which could make no tail call if it lent out its own frame.
+static NOINLINE void
+note_timed_sleep(void)
+{
+  struct actor *a = ENTER();
+  if(a) {
+    waits_note_pause(a);
+    control_leave(a);
+  }
+}
+
+WRAPPED(sleep_ticks);
+bool
+WRAP(sleep_ticks)(uint32_t n)
+{
+  note_timed_sleep();
+  return REAL(sleep_ticks)(n);
 }
 
 void

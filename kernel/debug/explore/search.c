@@ -9,7 +9,9 @@
 #include "kernel/debug/explore/story.h"
 #include "kernel/debug/explore/strategy.h"
 #include "kernel/debug/explore/vcpu.h"
+#include "kernel/debug/explore/waits.h"
 #include "kernel/debug/explore/wrap.h"
+#include "kernel/debug/stop.h"
 #include "kernel/dev/channel.h"
 #include "kernel/printf.h"
 #include "kernel/proc/sched.h"
@@ -53,11 +55,23 @@ search_expects_slice(void)
   return control.slices < expected->slices && control.steps >= expected->sliced_at[control.slices];
 }
 
+static void
+show_cut_off(void *unused UNUSED)
+{
+  search->silent = false;
+  format(&console_unlocked, "\nclew: this schedule is cut off. This is where each task is.\n");
+  waits_show_tasks();
+}
+
 void
 search_check_length(void)
 {
-  if(search_cost(&control) > search->step_limit)
-    search_end_schedule(ENDED_TOO_LONG);
+  if(search_cost(&control) <= search->step_limit)
+    return;
+  // A replay would take as long again to get here, so this is the time to look.
+  if(!search->reducing && !search->surveying)
+    stop_world(NULL, show_cut_off, NULL);
+  search_end_schedule(ENDED_TOO_LONG);
 }
 
 void
@@ -76,12 +90,12 @@ search_end_schedule(enum ending ending)
 static struct outcome
 run_silently(uint32_t step_limit)
 {
-  search->silent = true;
+  search->under_way = search->silent = true;
   search->step_limit = step_limit;
   search->taken.count = search->outcome.signature = 0;
   search->taken.placement = search->wanted.placement;
   vcpu_run_all();
-  search->silent = false;
+  search->under_way = search->silent = false;
   return search->outcome;
 }
 
@@ -139,6 +153,19 @@ begin_event(struct json *json, const char *name, const struct coverage *covered)
   json_number(json, "distinct", covered->distinct);
 }
 
+void
+search_send_progress(void)
+{
+  struct json json;
+  begin_event(&json, "progress", search->covered);
+  json_bool(&json, "failed", search->reducing);
+  if(search->under_way || search->reducing) {
+    json_number(&json, "seed", search->seed);
+    json_number(&json, "steps", control.steps);
+  }
+  channel_end(&json);
+}
+
 static NORETURN void
 send_result(const struct coverage *covered, enum ending ending, const struct plan *plan)
 {
@@ -155,6 +182,7 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
   json_number(&json, "steps", covered->steps);
   json_number(&json, "longest", covered->longest);
   json_number(&json, "preemptions", covered->preemptions);
+  json_number(&json, "max_steps", search->max_steps);
   json_bool(&json, "detector_full", covered->detector_full);
   struct sink *survey = json_open_string(&json, "survey");
   for(int w = 0; w < WEIGHTS; w++)
@@ -176,11 +204,12 @@ send_result(const struct coverage *covered, enum ending ending, const struct pla
 static NORETURN void
 send_failure(const struct coverage *covered, const struct outcome *failure, struct plan *best)
 {
+  search->reducing = true;
   bool reduced = failure->ending != ENDED_TOO_LONG && !failure->hung && reduce(failure, best) &&
                  best->count <= LONGEST_PLAN_SENT;
   if(reduced) {
     plan_copy(&search->wanted, best);
-    search_try_plan(MAX_STEPS);
+    search_try_plan(search->max_steps);
   } else {
     search->outcome = *failure;
   }
@@ -195,19 +224,20 @@ search_seeds(uint32_t first, uint32_t runs)
   struct plan *best = lasting_alloc(sizeof(*best));
   snapshot_take();
 
+  search->covered = &covered;
+  search->surveying = true;
   struct outcome plain = try_seed(0, MEASURED_STEPS);
+  search->surveying = false;
   search->plain = plain.counts.survey;
 
   for(uint32_t unreported = PROGRESS_STEPS; covered.runs < runs;) {
     if(unreported >= PROGRESS_STEPS) {
-      struct json json;
-      begin_event(&json, "progress", &covered);
-      channel_end(&json);
+      search_send_progress();
       unreported = 0;
     }
     // The plain schedule has been run anyway, so do not pass over a failure of it.
     bool plain_instead = covered.runs == runs - 1 && runs > 1 && plain.ending == ENDED_IN_REPORT;
-    struct outcome outcome = try_seed(plain_instead ? 0 : first + covered.runs, MAX_STEPS);
+    struct outcome outcome = try_seed(plain_instead ? 0 : first + covered.runs, search->max_steps);
     count_run(&covered, &outcome.counts);
     if(outcome.ending != ENDED_WELL)
       send_failure(&covered, &outcome, best);
@@ -250,6 +280,7 @@ WRAP(scheduler)(void)
   search->finds_races = !bootarg_is("races", "0");
   search->one_cpu = bootarg_is("one_cpu", "1");
   search->whole_system = !bootarg("scenario");
+  search->max_steps = bootarg("max_steps") ? number_argument("max_steps") : MAX_STEPS;
   control_init();
   locks_init();
   if(search->replaying)

@@ -26,13 +26,17 @@ struct search {
   // From the command line.
   bool replaying, finds_races, one_cpu;
   bool whole_system;  // user space runs, not a scenario
+  uint32_t max_steps;
 
   struct survey plain;
+  const struct coverage *covered;  // NULL until a search starts
+  bool surveying;                  // the plain schedule is being measured
+  bool reducing;                   // a schedule has failed, and simpler ones are being tried
 
   // The current schedule.
   uint32_t seed;
   bool follows_plan;  // and not the seed's strategy
-  bool silent;
+  bool under_way, silent;
   uint32_t step_limit;
   struct plan wanted, taken;
   struct outcome outcome;
@@ -52,5 +56,8 @@ bool search_expects_slice(void);
 
 // End the schedule if it has reached its limit.
 void search_check_length(void);
+
+// Tell the runner how far the search has come, and which schedule it is in.
+void search_send_progress(void);
 
 NORETURN void search_end_schedule(enum ending ending);

@@ -22,7 +22,7 @@ struct entry {
   char name[32];
   uint32_t pcs[NCALLERS];
   bool contested;  // another task was ready to run
-  bool shown;
+  bool crucial, shown;
 };
 
 struct row {
@@ -168,7 +168,31 @@ gather(void)
   return n;
 }
 
-// From the end back: the last turns, and those on either side of a preemption.
+// A task that still sleeps on a channel may have missed a wakeup, however long ago. So the sleep is
+// crucial, and so is the last wakeup on that channel before it.
+static void
+mark_crucial(uint32_t count)
+{
+  bool seen[MAX_ACTORS] = { false };
+  for(uint32_t i = count; i-- > 0;) {
+    struct entry *sleep = story->matter[i];
+    bool is_last = !seen[sleep->role.id];
+    seen[sleep->role.id] = true;
+    if(!is_last || sleep->event.deed != SLEEPS || sleep->event.size != WAIT_CHANNEL)
+      continue;
+    sleep->crucial = true;
+    for(uint32_t j = i; j-- > 0;) {
+      const struct event *event = &story->matter[j]->event;
+      if(event->address == sleep->event.address &&
+         (event->deed == WAKES_NOBODY || event->deed == WAKES)) {
+        story->matter[j]->crucial = true;
+        break;
+      }
+    }
+  }
+}
+
+// From the end back: the last turns, the crucial ones, and those on either side of a preemption.
 static void
 mark_shown(uint32_t count)
 {
@@ -179,9 +203,12 @@ mark_shown(uint32_t count)
       start--;
     bool wanted = turns < LAST_TURNS || matter[end - 1]->event.deed == PREEMPTED ||
                   (start > 0 && matter[start - 1]->event.deed == PREEMPTED);
+    for(uint32_t i = start; i < end; i++)
+      wanted |= matter[i]->crucial;
     bool whole = end - start <= TURN_HEAD + TURN_TAIL + 1;
     for(uint32_t i = end; wanted && i-- > start && room > 0;) {
-      matter[i]->shown = whole || i < start + TURN_HEAD || i + TURN_TAIL >= end;
+      matter[i]->shown =
+          whole || matter[i]->crucial || i < start + TURN_HEAD || i + TURN_TAIL >= end;
       room -= matter[i]->shown;
     }
   }
@@ -246,6 +273,7 @@ static void
 make_rows(void)
 {
   uint32_t count = gather(), left_out = story->count - MIN(story->count, KEPT);
+  mark_crucial(count);
   mark_shown(count);
   for(uint32_t i = 0; i < count; i++) {
     const struct entry *entry = story->matter[i];

@@ -77,6 +77,16 @@ waits_note_read(struct actor *a, const void *address)
     look_for_lap(a);
 }
 
+// A process is left out, as what it remembers is in user memory and not on this stack.
+void
+waits_note_pause(struct actor *a)
+{
+  if(a->interruptible)
+    a->interruptible_at = control.steps;
+  if(a->proc && !a->proc->tf && control.steps - changed_at > QUIET_STEPS)
+    look_for_lap(a);
+}
+
 // One that polls under a lock must also give way once it has let go, or nobody else gets in.
 void
 waits_before_point(struct actor *a)
@@ -116,23 +126,30 @@ waits_check_progress(void)
     waits_report_endless();
 }
 
-static void
-describe_endless(void *unused UNUSED)
+void
+waits_show_tasks(void)
 {
-  bool lockup = false;
-  for_each_actor(a) lockup |= is_awake(a) && (a->spins_on || a->interruptible_at <= changed_at);
-  report_begin(lockup ? REPORT_LOCKUP : REPORT_STUCK,
-               "every task that is awake spins, waiting for what will never happen");
   for_each_actor(a)
   {
     if(a->spins_on)
       report_cpu(a->cpu, TRACE_FOLDED, "waits for spinlock \"%s\" at", a->spins_on->name);
     else if(a->proc && is_awake(a))
-      report_task(a->proc, "loops at");
+      report_task(a->proc, is_endless(a) ? "loops at" : "is at");
     else if(a->proc && a->proc->state == SLEEPING)
       report_task(a->proc, "waits for %s at", wait_kind_name(a->proc->wait_kind));
   }
-  report_advice("Find what each loop waits for, and why nobody is left to do it.");
+}
+
+static void
+describe_endless(void *unused UNUSED)
+{
+  bool lockup = false;
+  for_each_actor(a) lockup |= is_awake(a) && (a->spins_on || a->interruptible_at <= changed_at);
+  report_begin(
+      lockup ? REPORT_LOCKUP : REPORT_STUCK,
+      "every task that can run is in a loop that changes nothing, and will never leave it");
+  waits_show_tasks();
+  report_advice("Find what each task waits for, and why nobody is left to do it.");
   report_make_fatal();
   report_end();
 }

@@ -15,10 +15,16 @@ void waits_note_read(struct actor *a, const void *address);
 // a says that it waits, as by yield().
 void waits_note_waiting(struct actor *a);
 
+// a is about to yield or to sleep for a time, which a loop may do with no read at all.
+void waits_note_pause(struct actor *a);
+
 void waits_before_point(struct actor *a);
 
 // Call now and then. Ends in a report if it can prove that nobody will ever get further.
 void waits_check_progress(void);
+
+// Inside stop_world(): a section for each task, with its trace.
+void waits_show_tasks(void);
 
 // Report that every task that is awake spins.
 NORETURN void waits_report_endless(void);

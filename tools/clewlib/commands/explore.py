@@ -29,10 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("name", metavar="NAME", nargs="?", help="`clew list` shows the names")
 
 
-def replay_words(args: argparse.Namespace, found: schedules.Exploration) -> list[str]:
+def replay_words(args: argparse.Namespace, build: str, seed: int) -> list[str]:
     """The options that a schedule or its report depends on."""
-    words = [sys.argv[0], "run" if args.run else "scenario", "--seed", str(found.seed),
-             "--build", found.build]
+    words = [sys.argv[0], "run" if args.run else "scenario", "--seed", str(seed), "--build", build]
     for flag, values in (("--with", args.folders), ("--set", args.settings), ("--boot", args.boot),
                          ("--instrument", args.instrument)):
         for value in map(str, values):
@@ -48,15 +47,32 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
+def run_again(args: argparse.Namespace, build: str, seed: int) -> str:
+    return f"To run it again:\n  {shlex.join(replay_words(args, build, seed))}"
+
+
+def time_out_summary(args: argparse.Namespace, found: schedules.Exploration) -> str:
+    last = found.progress
+    if not found.search.named("exit"):  # the kernel did not say how far it had come
+        return f"Time ran out after at least {count(found.runs, 'schedule')}."
+    if last.get("failed"):
+        return (f"Schedule {found.runs:,} failed, and time ran out while it was being reduced. "
+                + run_again(args, found.build, last["seed"]))
+    text = f"Time ran out after {count(found.runs, 'schedule')}, none of which had failed."
+    if "seed" not in last:
+        return text
+    return (f"\n{text}\nThe one with seed {last['seed']} was still running, after "
+            f"{count(last['steps'], 'step')}. {run_again(args, found.build, last['seed'])}")
+
+
 def summary(args: argparse.Namespace, found: schedules.Exploration) -> str:
     result = found.result
     if not result:
-        return f"Time ran out after {count(found.runs, 'schedule')}, none of which had failed."
+        return time_out_summary(args, found)
     if found.seed is not None:
-        how = "does not end, or takes over 10,000,000 steps" if found.status == Status.TIMEOUT \
-            else "failed"
-        return (f"\nSchedule {found.runs:,} {how}. To run it again:\n"
-                f"  {shlex.join(replay_words(args, found))}")
+        how = f"does not end, or takes over {count(result['max_steps'], 'step')}" \
+            if found.status == Status.TIMEOUT else "failed"
+        return f"\nSchedule {found.runs:,} {how}. {run_again(args, found.build, found.seed)}"
     return (f"No failure in {count(found.runs, 'schedule')} ({result['distinct']:,} distinct), "
             f"from seed {args.seed} on.\n"
             f"They had up to {count(result['tasks'], 'task')} and "
@@ -93,6 +109,6 @@ def main(args: argparse.Namespace) -> int:
         console=console, on_progress=show_progress)
     console(b"")
     refuse_unknown(args.name, found.search)
-    if found.result or found.search.timed_out:
+    if found.result or found.status == Status.TIMEOUT:
         print(summary(args, found))
     return found.status
