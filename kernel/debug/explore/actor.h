@@ -66,6 +66,7 @@ struct actor {
   // strategy.c and plan.c
   uint32_t priority;
   uint32_t plan_at;
+  uint32_t landmark;  // of its last point
 
   // locks.c and heap.c
   int ngrips;

@@ -157,6 +157,8 @@ choose(struct actor *last, enum weight weight)
 {
   last->points = last->in_allocator ? last->points + 1 : ROUND_UP(last->points + 1, POINT);
   last->ran_at = ++control.steps;
+  if(search->reducing)
+    plan_note_landmark(last);
   if(control.steps % STEPS_PER_TICK == 0) {
     control_time_wanted();
     search_check_length();

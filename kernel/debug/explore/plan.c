@@ -2,25 +2,72 @@
 #include "kernel/debug/explore/plan.h"
 
 #include "kernel/debug/explore/search.h"
+#include "kernel/debug/explore/strategy.h"
 #include "lib/string.h"
+
+enum { PLACES = 2048, PROBES = 8 };
+
+// A hash table. When it is crowded, places share a count, which only makes a reduction less apt.
+static struct visits {
+  uint32_t place, count;
+} visits[PLACES];
+
+static uint32_t
+count_visit(uint32_t place)
+{
+  struct visits *slot = NULL;
+  for(uint32_t i = 0; i < PROBES; i++) {
+    slot = &visits[(place + i) % PLACES];
+    if(slot->count == 0 || slot->place == place)
+      break;
+  }
+  slot->place = place;
+  return ++slot->count;
+}
+
+void
+plan_note_landmark(struct actor *a)
+{
+  if(a->inside && a->frame) {
+    uint32_t place = place_of(a);
+    a->landmark = mix(place + count_visit(place));
+  } else {  // it has left its CPU and has no calls to show, so go by the point before
+    a->landmark = mix(a->landmark + 1);
+  }
+}
+
+static const struct departure *
+departure_at_landmark(const struct plan *plan, const struct actor *last)
+{
+  for(const struct departure *d = plan->departures; d < plan->departures + plan->count; d++)
+    if(d->landmark == last->landmark && d->from == last->id)
+      return d;
+  return NULL;
+}
+
+static const struct departure *
+departure_at_point(const struct plan *plan, struct actor *last)
+{
+  for(; last->plan_at < plan->count; last->plan_at++) {
+    const struct departure *d = &plan->departures[last->plan_at];
+    if(d->from == last->id && d->point >= last->points)
+      return d->point == last->points ? d : NULL;
+  }
+  return NULL;
+}
 
 struct actor *
 plan_choice(struct actor *last, const struct candidates *among, struct actor *usual)
 {
-  const struct plan *plan = &search->wanted;
-  for(; last->plan_at < plan->count; last->plan_at++) {
-    const struct departure *d = &plan->departures[last->plan_at];
-    if(d->from != last->id || d->point < last->points)
-      continue;
-    if(d->point > last->points)
-      break;
-    for(int i = 0; i < among->count; i++)
-      if(among->actors[i]->id == d->to)
-        return among->actors[i];
-    // The plan has been cut, and the one that it names cannot go. Another may unblock it.
-    return usual != last ? usual : among->actors[among->actors[0] == last];
-  }
-  return usual;
+  const struct departure *d = search->by_landmarks ? departure_at_landmark(&search->wanted, last)
+                                                   : departure_at_point(&search->wanted, last);
+  if(!d)
+    return usual;
+  for(int i = 0; i < among->count; i++)
+    if(among->actors[i]->id == d->to)
+      return among->actors[i];
+  // The plan has been cut, and the one that it names cannot go. Another may unblock it.
+  return usual != last ? usual : among->actors[among->actors[0] == last];
 }
 
 void
@@ -29,8 +76,8 @@ plan_record(const struct actor *last, const struct actor *next, bool is_usual)
   static uint32_t handed_by, handed_at;
   struct plan *plan = &search->taken;
   if(!is_usual && plan->count++ < PLAN_MAX)
-    plan->departures[plan->count - 1] =
-        (struct departure){ last->id, next->id, last->points, handed_by, handed_at };
+    plan->departures[plan->count - 1] = (struct departure){ last->id,       next->id,  last->points,
+                                                            last->landmark, handed_by, handed_at };
   if(next != last) {
     handed_by = last->id;
     handed_at = last->points;

@@ -6,10 +6,12 @@
 
 #define PLAN_MAX 65536
 
-// A place is counted by its own actor's points, so it keeps its meaning when others are removed.
+// A departure's place is given in two ways, each of which may keep its meaning when others are
+// removed. One is the count of its own actor's points. That shifts if the actor comes to do other
+// work first, such as filling a cache. A landmark does not: it is "the nth time at these calls".
 struct departure {
   uint16_t from, to;  // actors' ids
-  uint32_t point;
+  uint32_t point, landmark;
   uint32_t handed_by, handed_at;  // the actor and point that began from's turn, for reduce.c
 };
 
@@ -18,6 +20,9 @@ struct plan {
   uint32_t count;      // past PLAN_MAX, the rest were not kept
   struct departure departures[PLAN_MAX];
 };
+
+// a has come to a point. Only a reduction needs this.
+void plan_note_landmark(struct actor *a);
 
 // What search->wanted has to say at last's current point.
 struct actor *plan_choice(struct actor *last, const struct candidates *among, struct actor *usual);

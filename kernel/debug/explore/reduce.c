@@ -11,7 +11,8 @@ enum {
   SLACK = 4096,
   FEW = 24,
   PLACEMENTS = 6,
-  MOST_SINGLES = 200
+  MOST_SINGLES = 200,
+  MOST_BY_LANDMARKS = 1024,  // each step looks through them all
 };
 
 struct reduction {
@@ -29,6 +30,12 @@ cut(struct plan *plan, uint32_t start, uint32_t count)
           (plan->count - start) * sizeof(*plan->departures));
 }
 
+static bool
+is_same_failure(const struct reduction *r, const struct outcome *outcome)
+{
+  return outcome->ending == r->failure->ending && outcome->signature == r->failure->signature;
+}
+
 // Run search->wanted, and keep what it came to if that is the same failure by simpler means.
 static bool
 improves(struct reduction *r)
@@ -42,7 +49,7 @@ improves(struct reduction *r)
   bool simpler = outcome.counts.preemptions != r->preemptions
                      ? outcome.counts.preemptions < r->preemptions
                      : search->taken.count < r->best->count;
-  if(outcome.ending != r->failure->ending || outcome.signature != r->failure->signature || !simpler)
+  if(!is_same_failure(r, &outcome) || !simpler)
     return false;
   plan_copy(r->best, &search->taken);
   r->preemptions = outcome.counts.preemptions;
@@ -63,6 +70,33 @@ cut_runs(struct reduction *r, uint32_t length)
       start += length;
   }
   return improved;
+}
+
+static void
+cut_ever_shorter_runs(struct reduction *r)
+{
+  for(uint32_t length = r->best->count / 2; length > 1; length /= 2)
+    cut_runs(r, length);
+  while(cut_runs(r, 1))
+    continue;
+}
+
+static void
+cut_by_landmarks(struct reduction *r)
+{
+  if(r->best->count == 0 || r->best->count > MOST_BY_LANDMARKS || r->spent > BUDGET)
+    return;
+  // The search notes no landmarks, so run the plan as it is to learn them.
+  plan_copy(&search->wanted, r->best);
+  struct outcome outcome = search_try_plan(2 * r->steps + SLACK);
+  r->spent += search_cost(&outcome.counts);
+  if(!is_same_failure(r, &outcome))
+    return;
+  plan_copy(r->best, &search->taken);
+
+  search->by_landmarks = true;
+  cut_ever_shorter_runs(r);
+  search->by_landmarks = false;
 }
 
 // A switch away and the switch back may have to go together. Or, with one gone, an earlier
@@ -153,10 +187,10 @@ reduce(const struct outcome *failure, struct plan *best)
   }
   if(best->count > PLAN_MAX)
     return false;
-  for(uint32_t length = best->count / 2; length > 1; length /= 2)
-    cut_runs(&r, length);
-  while(cut_runs(&r, 1) || (best->count <= FEW && (cut_a_pair(&r) || move_one(&r))))
-    continue;
+  cut_by_landmarks(&r);
+  cut_ever_shorter_runs(&r);
+  while(best->count <= FEW && (cut_a_pair(&r) || move_one(&r)))
+    cut_ever_shorter_runs(&r);
   if(r.preemptions > 1)
     try_every_single(&r);
   return true;

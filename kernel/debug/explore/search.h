@@ -36,6 +36,7 @@ struct search {
   // The current schedule.
   uint32_t seed;
   bool follows_plan;  // and not the seed's strategy
+  bool by_landmarks;  // and not by counts of points
   bool under_way, silent;
   uint32_t step_limit;
   struct plan wanted, taken;

@@ -58,6 +58,7 @@ story_add(const struct actor *a, struct event event)
   if(event.deed == WAKES && story->count > 0 && last->event.deed == WAKES_NOBODY &&
      last->role.id == a->id) {
     last->event.deed = WAKES;
+    last->event.size = event.size;
     safestrcpy(last->name, event.name, sizeof(last->name));
     return;
   }
@@ -82,7 +83,8 @@ void
 story_task_ready(const struct actor *waker, const struct proc *p, bool is_new)
 {
   if(waker)
-    story_add(waker, (struct event){ .deed = is_new ? STARTS : WAKES, .name = p->name });
+    story_add(waker,
+              (struct event){ .deed = is_new ? STARTS : WAKES, .size = p->pid, .name = p->name });
 }
 
 // Choosing
@@ -216,6 +218,25 @@ mark_shown(uint32_t count)
 
 // Wording
 
+// exec renames a task. The report calls it by its latest name, so the story does throughout.
+static void
+update_name(char name[PROC_NAME_SIZE], int pid)
+{
+  for_each_proc(p) {
+    if(p->pid == pid) {
+      safestrcpy(name, p->name, PROC_NAME_SIZE);
+      return;
+    }
+  }
+  for(uint32_t back = 1; back <= MIN(story->count, KEPT); back++) {
+    const struct role *role = &story->ring[(story->count - back) % KEPT].role;
+    if(role->pid == pid) {
+      memmove(name, role->name, PROC_NAME_SIZE);
+      return;
+    }
+  }
+}
+
 static void
 describe(struct sink *out, const struct entry *entry)
 {
@@ -276,11 +297,15 @@ make_rows(void)
   mark_crucial(count);
   mark_shown(count);
   for(uint32_t i = 0; i < count; i++) {
-    const struct entry *entry = story->matter[i];
+    struct entry *entry = story->matter[i];
     if(!entry->shown) {
       left_out++;
       continue;
     }
+    if(entry->role.pid)
+      update_name(entry->role.name, entry->role.pid);
+    if(entry->event.deed == WAKES || entry->event.deed == STARTS)
+      update_name(entry->name, (int)entry->event.size);
     struct row *row = &story->rows[story->nrows++];
     *row = (struct row){ &entry->role, column_of(&entry->role), left_out, "", frame_of(entry) };
     struct string_sink text = string_sink(row->text, sizeof(row->text));

@@ -32,7 +32,7 @@ enum deed {
 struct event {
   enum deed deed;
   const void *address;
-  size_t size;       // of an access; for SLEEPS, the kind of wait
+  size_t size;       // of an access; for SLEEPS, the kind of wait; for WAKES and STARTS, the pid
   const char *name;  // of a lock or a task
 };
 

@@ -89,7 +89,7 @@ strategy_start(uint32_t seed, const struct survey *plain)
     drops[i] = 1 + random_below(k);
 }
 
-static uint32_t
+uint32_t
 place_of(const struct actor *a)
 {
   uint32_t pcs[NCALLERS], hash = a->id;

@@ -17,3 +17,6 @@ void strategy_favour(struct actor *a);
 
 // A timer or the clock has had its turn. Its next one is a new event.
 void strategy_interrupt_done(struct actor *a);
+
+// A hash of a and of the calls that brought it to its point.
+uint32_t place_of(const struct actor *a);
