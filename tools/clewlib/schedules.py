@@ -160,6 +160,10 @@ def replay(images: build.Images, options: Options, words: Words, watch: Watch, s
     schedule = {key: str(found[key]) for key in ("survey", "slices", "plan") if key in found}
     words = {**words, "explore": "replay", "seed": str(seed), **schedule}
     outcome = boot(images, options, words, watch, console)
+    if options.json:  # a command that fails has a story, but no report to carry it
+        with open(options.json, "a") as file:
+            for story in outcome.named("story"):
+                session.write_report(file, {**story, "event": "report"})
     if outcome.named("input"):
         note("a seeded run's standard input is empty")
     if found.get("ending") in ("report", "failed") and outcome.status == Status.OK \

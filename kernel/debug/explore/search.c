@@ -79,6 +79,7 @@ search_end_schedule(enum ending ending)
 {
   if(search->replaying) {
     format(&console_unlocked, "\nclew: every task sleeps, and a seeded run gets no input\n");
+    story_tell_alone();
     REAL(run_exit)(RUN_FAILED);
   }
   search->outcome.ending = ending;

@@ -9,6 +9,7 @@
 #include "kernel/debug/peek.h"
 #include "kernel/debug/report.h"
 #include "kernel/debug/trace/image.h"
+#include "kernel/dev/channel.h"
 #include "kernel/printf.h"
 #include "lib/dwarf/frames.h"
 #include "lib/string.h"
@@ -395,13 +396,20 @@ story_tell(void)
 static void
 tell_alone(void *unused UNUSED)
 {
-  make_rows();
-  story_tell();
+  struct json json;
+  channel_begin(&json, "story");
+  json_number(&json, "version", REPORT_VERSION);
+  json_string(&json, "kind", "failed");
+  json_string(&json, "summary", "the command failed, with no report");
+  story_add_to_json(&json);
+  channel_end(&json);
+  if(control.preemptions > 0 && search->follows_plan)  // or the schedule is not to blame
+    story_tell();
 }
 
 void
 story_tell_alone(void)
 {
-  if(story && !story->told && control.preemptions > 0 && search->follows_plan)
+  if(story && !story->told)
     stop_world(NULL, tell_alone, NULL);
 }
