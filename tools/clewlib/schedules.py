@@ -6,6 +6,7 @@ silently and reduce the first schedule that fails, and once to run that one alou
 """
 import argparse
 import hashlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,14 @@ SECONDS_PER_SCENARIO, SECONDS_PER_COMMAND = 0.5, 5.0
 NOT_INSTRUMENTED = ("kernel/arch/", "kernel/debug/", "kernel/probe/", "kernel/sync/",
                     "kernel/proc/sched.c", "kernel/proc/runqueue.c", "kernel/mm/kvm.c",
                     "kernel/dev/uart.c", "kernel/dev/vga.c", "kernel/dev/channel.c")
+
+# What a build's id is made from.
+BUILD_ID = "build-id"
+KERNEL_INPUTS = ("boot", "kernel", "lib", "course/gallery", "tools/make", "with/kernel",
+                 "with/include")
+ROOT_DISK_INPUTS = ("user", "with/user", "with/files")
+ORIGIN = re.compile(rb'\A#line 1 ".*"\n')  # how a shadow tree's copy of a source starts
+COMPILER = re.compile(rb"(?:GNU C\d+|clang version) \d[ -~]*")  # as it signs the debug data
 
 Console = Callable[[bytes], object]
 Words = dict[str, str]  # {"scenario": NAME} or {"run": COMMAND}
@@ -117,14 +126,28 @@ def explorer_images(options: Options, words: Words, watch: Watch) -> Iterator[bu
     if more := instrumentable([*watch.instrument, *overlays]):
         settings.append(" ".join(["INSTRUMENT=course/gallery with/kernel", *more]))
     with build.images(replace(options, settings=settings), root="run" in words) as images:
+        (images.folder / BUILD_ID).write_text(digest_of_inputs(images))
         yield images
 
 
-def build_id(images: build.Images) -> str:
+def digest_of_inputs(images: build.Images) -> str:
+    """Of the sources, flags and compiler. The images themselves spell out each folder's path."""
+    tree = images.tree
+    names = ["linker.ld", "build/obj/kernel.flags", "build/obj/kernel.list"]
+    names += [path.relative_to(tree).as_posix() for path in sorted(tree.glob("with/*.h"))]
+    for top in KERNEL_INPUTS + (ROOT_DISK_INPUTS if images.has_root else ()):
+        names += [f"{top}/{name}" for name in source_files(tree / top)]
     digest = hashlib.sha256()
-    for path in sorted(images.folder.iterdir()):
-        digest.update(path.read_bytes())
+    for name in names:
+        text = (tree / name).read_bytes() if (tree / name).is_file() else b""
+        digest.update(ascii(name).encode() + hashlib.sha256(ORIGIN.sub(b"", text)).digest())
+    compilers = COMPILER.findall((images.folder / "kernel.elf").read_bytes())
+    digest.update(b"".join(sorted(set(compilers))))
     return digest.hexdigest()[:10]
+
+
+def build_id(images: build.Images) -> str:
+    return (images.folder / BUILD_ID).read_text()
 
 
 def boot(images: build.Images, options: Options, words: Words, watch: Watch, console: Console,

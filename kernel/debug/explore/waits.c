@@ -7,6 +7,7 @@
 #include "kernel/debug/explore/strategy.h"
 #include "kernel/debug/report.h"
 #include "kernel/mm/kstack.h"
+#include "kernel/mm/layout.h"
 
 enum { READS_TO_WAIT = 3, QUIET_STEPS = 2048 };
 
@@ -61,11 +62,19 @@ look_for_lap(struct actor *a)
   }
 }
 
+// The length of a source file's path moves the constants, and all that follows by whole pages.
+// That must not change which reads share a slot, or it would change the schedule.
+static uint32_t
+steady_part(const void *address)
+{
+  return (const char *)address < data_begin ? 0 : (uintptr_t)address % PGSIZE;
+}
+
 void
 waits_note_read(struct actor *a, const void *address)
 {
   uint32_t key = mix(actor_pc(a) * 31 + (uintptr_t)address) + a->id;
-  struct read *read = &reads[key % NELEM(reads)];
+  struct read *read = &reads[(mix(actor_pc(a) * 31 + steady_part(address)) + a->id) % NELEM(reads)];
   if(read->key != key || read->changes != changes)
     *read = (struct read){ key, changes, 0 };
   if(++read->times < READS_TO_WAIT)
