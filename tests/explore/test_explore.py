@@ -131,6 +131,28 @@ def test_kinds_of_race(explorer, name, words, marks):
     assert {marker(FAULTY, mark) for mark in marks} <= set(tops(report))
 
 
+def test_initialising_a_lock_is_a_point_and_a_write(explorer):
+    report = explorer.failure("lazy_lock", races=False).reports[0]
+    assert report.kind == "lock-misuse" and marker(FAULTY, "initialises") in report.text
+
+    report = explorer.failure("late_semaphore", runs=1, seed=0).report
+    assert report.summary.startswith('done is initialised by "late_semaphore" and used by')
+    assert tops(report) == [marker(FAULTY, "may come second"), marker(FAULTY, "may come first")]
+
+
+@pytest.mark.parametrize("name", ["hang_beside_sleeper", "hang_beside_yielder"])
+def test_a_hang_beside_an_idle_loop_is_stuck(explorer, name):
+    result = explorer.failure(name)
+    place = marker(FAULTY, "misses the wakeup")
+    assert result.report.kind == "stuck" and place in tops(result.report)
+    assert ("waiter", "sleeps", place) in steps(result.json[0])
+    assert "wakes nobody" in result.text and "__wrap" not in result.text
+
+
+def test_long_waits_beside_an_idle_loop_are_not(explorer):
+    explorer.passes("patient_beside_heartbeat", 1)
+
+
 def test_the_kernels_own_locks_hide_no_race(explorer):
     for seed in range(3):
         assert explorer.search("plumbing_orders_nothing", runs=1, seed=seed).seed == seed

@@ -1,11 +1,12 @@
 """`clew explore` and --seed as a person uses them, and Clew's own kernel under exploration."""
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
-from clewlib import build, schedules, session
+from clewlib import ROOT, build, schedules, session
 from clewlib.options import Options
 from harness import Console, clew, clew_with_json, marker, run, scenario
 
@@ -70,6 +71,33 @@ def test_a_search_that_runs_out_of_time_says_so():
     assert result.status == 124 and "Time ran out after 0 schedules" in result.text
 
 
+def test_a_time_out_counts_the_schedules_and_names_the_one_that_was_running():
+    seed = clew_with_json("explore", "rare_panic", folder=GUEST, seed=4).json[0]["seed"]
+    assert seed > 4
+    result = clew("explore", "rare_time_out", folder=GUEST, seed=4)
+    assert result.status == 124 and f"Time ran out after {seed - 4} schedule" in result.text
+    assert replay_words(result)[:3] == ["scenario", "--seed", str(seed)]
+
+
+def test_a_schedule_that_is_cut_off_shows_where_each_task_is():
+    result = clew("explore", "hang_beside_counter", folder=GUEST, boot="max_steps=5000")
+    assert result.status == 124 and "takes over 5,000 steps" in result.text
+    assert marker(GUEST / "kernel/faulty.c", "misses the wakeup") in result.text
+    assert 'task 2 "heartbeat"' in result.text and "--seed" in replay_words(result)
+
+
+def test_the_build_is_named_by_what_the_folders_hold_and_not_by_where_they_are(tmp_path):
+    def search(folder):
+        found = schedules.explore(Options(folders=[folder]), {"scenario": "ok_chatter"}, runs=20)
+        return found.build, found.result
+
+    copy = shutil.copytree(GUEST, tmp_path / ("far" * 60))
+    assert search(copy) == (original := search(GUEST))
+    with open(copy / "kernel/threads.h", "a") as file:
+        file.write("static int more UNUSED;\n")
+    assert search(copy)[0] != original[0]
+
+
 @pytest.mark.parametrize("words, complaint", [
     (["explore"], "either a scenario's name or --run"),
     (["explore", "abba", "--run", "ls"], "either a scenario's name or --run"),
@@ -103,8 +131,24 @@ def test_a_bug_in_a_system_call_is_found_through_a_program():
 
 
 def test_a_command_that_fails_in_some_schedule_is_a_failure():
-    result = clew("explore", run="jostle assumes", folder=GUEST)
+    result = clew_with_json("explore", run="jostle assumes", folder=GUEST)
     assert result.status == 1 and "block[0] == 'a'" in result.text and "--seed" in result.text
+    story, = result.json
+    assert (story["kind"], str(story["seed"])) == ("failed", replay_words(result)[2])
+    assert story["preemptions"] > 0 and story["timeline"][-1]["text"] in result.text
+
+
+def test_a_story_has_only_the_preemptions_that_matter_and_the_tasks_latest_names(tmp_path):
+    wait = "error = wait_for_other_end(pipe, WAIT_PIPE_READ);"
+    careless = tmp_path / "overlay/kernel/fs/pipe.c"
+    careless.parent.mkdir(parents=True)
+    careless.write_text((ROOT / "kernel/fs/pipe.c").read_text().replace(
+        wait, f"release(&pipe->lock);\nacquire(&pipe->lock);\n{wait}"))
+    result = clew_with_json("explore", run="echo hi | wc", folder=tmp_path)
+    report, = result.json
+    assert report["kind"] == "stuck" and report["preemptions"] <= 2
+    assert {step["thread"] for step in report["timeline"] if step.get("task") == 4} == {"wc"}
+    assert "wc (4)" in result.text and "echo (3)" in result.text
 
 
 @pytest.mark.parametrize("part", PARTS)

@@ -318,6 +318,38 @@ SCENARIO(ok_bounded_wait, "a long wait that gives up by itself")
     continue;
 }
 
+THREAD(tick_for_ever)
+{
+  for(;;)
+    sleep_ticks(1);
+}
+
+SCENARIO(patient_beside_heartbeat, "long waits in which no shared memory changes")
+{
+  kthread_create("heartbeat", tick_for_ever, NULL);
+  sleep_ticks(3000);
+  for(int i = 0; i < 1500; i++)
+    sleep_ticks(1);
+  for(int i = 0; i < 3000; i++)
+    yield();
+}
+
+static struct spinlock reused;
+
+THREAD(hold_reused)
+{
+  acquire(&reused);
+  release(&reused);
+}
+
+SCENARIO(ok_lock_made_again, "")
+{
+  for(int round = 0; round < 2; round++) {
+    initlock(&reused, "reused");
+    both(hold_reused, hold_reused);
+  }
+}
+
 // Memory
 
 THREAD(use_and_free)

@@ -1,4 +1,5 @@
 // faulty.c: bugs that only some schedules show.
+#include "kernel/dev/channel.h"
 #include "threads.h"
 
 static struct spinlock lock, other;
@@ -326,4 +327,115 @@ SCENARIO(delay_by_yielding, "")
 SCENARIO(delay_by_rdtsc, "")
 {
   sleep_carelessly(false);
+}
+
+THREAD(init_on_first_use)
+{
+  if(!LOAD(stage)) {
+    initlock(&lock, "lazy");  // initialises
+    STORE(stage, 1);
+  }
+  acquire(&lock);
+  data++;
+  release(&lock);
+}
+
+SCENARIO(lazy_lock, "")
+{
+  both(init_on_first_use, init_on_first_use);
+}
+
+static struct semaphore done;
+
+THREAD(signal_done)
+{
+  semup(&done);  // may come first
+}
+
+SCENARIO(late_semaphore, "")
+{
+  struct proc *helper = kthread_create("helper", signal_done, NULL);
+  initsem(&done, "done", 0);  // may come second
+  semdown(&done);
+  kthread_join(helper);
+}
+
+THREAD(beat_by_sleeping)
+{
+  for(;;)
+    sleep_ticks(10);
+}
+
+THREAD(beat_by_yielding)
+{
+  for(;;)
+    yield();
+}
+
+THREAD(count_beats)
+{
+  for(;;) {
+    sleep_ticks(10);  // counts for ever
+    volatile_count++;
+  }
+}
+
+THREAD(wait_carelessly)
+{
+  if(LOAD(stage))
+    return;
+  acquire(&lock);
+  sleep(&stage, &lock);  // misses the wakeup
+  release(&lock);
+}
+
+static void
+hang_beside(void (*heartbeat)(void *))
+{
+  make_locks();
+  kthread_create("heartbeat", heartbeat, NULL);
+  struct proc *waiter = kthread_create("waiter", wait_carelessly, NULL);
+  STORE(stage, 1);
+  wakeup(&stage);
+  kthread_join(waiter);
+}
+
+SCENARIO(hang_beside_sleeper, "")
+{
+  hang_beside(beat_by_sleeping);
+}
+
+SCENARIO(hang_beside_yielder, "")
+{
+  hang_beside(beat_by_yielding);
+}
+
+SCENARIO(hang_beside_counter, "")
+{
+  hang_beside(count_beats);
+}
+
+THREAD(advance)
+{
+  STORE(stage, 1);
+}
+
+static bool
+is_overtaken(void)
+{
+  struct proc *helper = kthread_create("helper", advance, NULL);
+  bool overtaken = LOAD(stage);
+  kthread_join(helper);
+  return overtaken;
+}
+
+SCENARIO(rare_panic, "")
+{
+  assert(!is_overtaken());
+}
+
+SCENARIO(rare_time_out, "ends as the watchdog would, in the schedules in which rare_panic fails")
+{
+  if(is_overtaken())
+    run_exit(RUN_TIMEOUT);
 }
