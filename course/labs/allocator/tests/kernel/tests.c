@@ -109,27 +109,32 @@ free_one(void)
   return hoard;
 }
 
-// No thread can be made while memory is full, so one job does both.
+static uint32_t before;  // the free pages after each turn
+
+// Making a thread needs memory too, and would fail in the wrong place, so one job does every turn.
 static bool
-hoard_then_free(void)
+take_turns(void)
 {
+  static int turn;
   static bool freeing;
   if(!freeing) {
     freeing = !hoard_one();
     return true;
   }
-  return freeing = free_one();
+  if((freeing = free_one()))
+    return true;
+  check(turn == 0 || kalloc_free_pages() == before, "%u pages were free, and now %u are", before,
+        kalloc_free_pages());
+  before = kalloc_free_pages();
+  if(++turn > ncpu)
+    return false;
+  __atomic_store_n(&chosen_cpu, turn % ncpu, __ATOMIC_RELEASE);
+  return true;
 }
 
 SCENARIO(alloc_stealing, "each CPU in turn can allocate all of memory")
 {
-  uint32_t before = 0;
-  for(int turn = 0; turn <= ncpu; turn++) {
-    repeat_on_cpu(turn % ncpu, hoard_then_free);
-    check(turn == 0 || kalloc_free_pages() == before, "%u pages were free, and now %u are", before,
-          kalloc_free_pages());
-    before = kalloc_free_pages();
-  }
+  repeat_on_cpu(0, take_turns);
   check(before > kalloc_total_pages() / 2 && before <= kalloc_total_pages(),
         "freelist_length() is %u, and the machine has %u pages", before, kalloc_total_pages());
 }
