@@ -159,7 +159,8 @@ def test_the_kernel_survives_a_few_schedules(part):
 @pytest.mark.soak
 @pytest.mark.parametrize("part", PARTS)
 def test_the_kernel_has_no_race(part):
-    clew("explore", run=f"jostle {part}", folder=GUEST, runs=300, instrument=WHOLE_KERNEL).ok()
+    clew("explore", run=f"jostle {part}", folder=GUEST, runs=300, instrument=WHOLE_KERNEL,
+         timeout=3000).ok()  # each schedule of the spinner runs for a second or more
 
 
 @pytest.mark.soak
