@@ -10,17 +10,20 @@ bool console_keeps_history = true;
 
 static char history[CONSOLE_HISTORY];
 static uint32_t written;  // bytes since boot
-static char last = '\n';
-static bool crlf;  // a raw terminal needs a carriage return before each newline
+static volatile char last = '\n';
+static volatile int unfinished;  // writes of a byte. A report can stop a CPU in the middle of one
+static bool crlf;                // a raw terminal needs a carriage return before each newline
 
 static void
 write_unlocked(struct sink *sink UNUSED, const char *text, size_t length)
 {
   for(size_t i = 0; i < length; i++) {
+    unfinished++;
     if(text[i] == '\n' && crlf)
       uart_putc(COM1, '\r');
     uart_putc(COM1, text[i]);
     last = text[i];
+    unfinished--;
     if(console_keeps_history)
       history[written++ % CONSOLE_HISTORY] = text[i];
   }
@@ -60,7 +63,7 @@ console_write(const char *text, size_t length)
 bool
 console_at_line_start(void)
 {
-  return last == '\n';
+  return last == '\n' && !unfinished;
 }
 
 void

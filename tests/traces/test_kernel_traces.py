@@ -131,3 +131,8 @@ def test_a_trace_needs_no_heap_and_little_stack():
     counts = dict(re.findall(r"^bench (.+) (\d+)$", traced("bench_traces", 0).text, re.M))
     assert counts["whole heap"] == "0"
     assert 1000 < int(counts["whole stack"]) <= 4096
+
+
+def test_the_debugger_starts_a_line_wherever_it_breaks_into_output():
+    lines = scenario("interrupted_output", folder=GUEST, cpus=1).ok().lines[1:]
+    assert set(lines) == {"a", "b", "", "hint: here"}

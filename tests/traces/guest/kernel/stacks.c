@@ -1,5 +1,6 @@
 // Stacks of particular shapes. Tests find the lines by their comments.
 #include "intercept.h"
+#include "kernel/debug/report.h"
 #include "kernel/debug/trace/registers.h"
 #include "kernel/debug/trace/trace.h"
 #include "kernel/debug/trace/trampoline.h"
@@ -248,4 +249,21 @@ SYSCALL(33, trace_next_tick)
 {
   on_next_tick(trace_in_handler, NULL);
   return 0;
+}
+
+static void
+break_in(struct trapframe *tf UNUSED)
+{
+  hint("here");
+}
+
+SCENARIO(interrupted_output, "the debugger speaks after every instruction of a console write")
+{
+  pushcli();
+  intercept(T_DEBUG, break_in);
+  __builtin_ia32_writeeflags_u32(readeflags() | FL_TF);
+  console_unlocked.write(&console_unlocked, "ab\n", 3);
+  __builtin_ia32_writeeflags_u32(readeflags() & ~FL_TF);
+  intercept_end();
+  popcli();
 }
