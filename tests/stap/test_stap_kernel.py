@@ -51,7 +51,8 @@ def test_every_lock_that_acquire_sees_has_a_name():
     assert 'n["guard"]=' in text and "ERROR" not in text
 
 
-@pytest.mark.parametrize("settings", BUILDS)
+# With clang and no frame pointers, some of these have no value: see docs/unwinding.md.
+@pytest.mark.parametrize("settings", BUILDS[:-1])
 def test_variables(settings):
     text, = guest(stap('''
       probe kernel.function("subject_shapes") {

@@ -93,7 +93,8 @@ path(void)
 static uint32_t
 target(void)
 {
-  int near = MAX(getpid() + (int)below(9) - 4, supervisor + 1);
+  int near = getpid() + (int)below(9) - 4;
+  near = MAX(near, supervisor + 1);
   return ONE_OF(near, near, -near, 1, INT32_MAX, INT32_MIN, near + 512);
 }
 
