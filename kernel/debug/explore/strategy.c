@@ -82,8 +82,10 @@ strategy_start(uint32_t seed, const struct survey *plain)
   // Other schedules have more choices than the plain one, as more actors are ready at once.
   uint32_t k = MAX(plain->choices[lightest], FEWEST_CHOICES);
   k += random_below(k + 1);
-  if(method == BY_PLACE)
-    k = MIN(k, 8U << random_below(6));
+  if(method == BY_PLACE) {
+    uint32_t places = 8U << random_below(6);
+    k = MIN(k, places);
+  }
   ndrops = method == BY_PLACE ? 1 + random_below(2) : RANDOM_OF(drop_counts);
   for(uint32_t i = 0; i < ndrops; i++)
     drops[i] = 1 + random_below(k);
