@@ -25,7 +25,7 @@ def test_it_stops_at_a_report_and_shows_tasks_and_locks():
         assert re.search(r'"payer" on cpu . waits for "savings"', locks)
 
         before = ask(gdb, "info registers")
-        assert "in scenario_abba" in ask(gdb, "clew bt 1")
+        assert " scenario_abba ()" in ask(gdb, "clew bt 1")
         assert "in payee" in ask(gdb, "clew bt 3")
         assert ask(gdb, "info registers") == before
         assert "Give the number of a task" in ask(gdb, "clew bt 77")

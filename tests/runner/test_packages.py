@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from clewlib import ROOT, VERSION
+from clewlib import ROOT, VERSION, build
 from harness import clew
 
 NAME = f"clew-{VERSION}"
@@ -60,7 +60,7 @@ def test_install_does_not_remove_a_strangers_folder(tmp_path):
     assert (tmp_path / "lib/clew").is_dir()
 
 
-def test_dist(tmp_path):
+def test_dist(tmp_path, monkeypatch):
     dist = tmp_path / "dist"
     package("dist", dist)
 
@@ -73,6 +73,8 @@ def test_dist(tmp_path):
         left_out = set(tracked.rstrip("\0").split("\0")) - names
         assert [name for name in left_out if not name.startswith("course/solutions/")] == []
 
+    for setting in build.SETTINGS:  # each asks for a build of its own, and so for a compiler
+        monkeypatch.delenv(setting, raising=False)
     bare = tmp_path / "only qemu and python"
     bare.mkdir()
     (bare / "python3").symlink_to(sys.executable)

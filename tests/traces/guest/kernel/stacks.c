@@ -134,8 +134,9 @@ NOINLINE void
 spoil(int how)
 {
   volatile uint32_t *frame = __builtin_frame_address(0);
+  // A function's very first byte may follow a call, if the one before it ends in a panic.
   if(how & 1)
-    frame[1] = how & 4 ? (uintptr_t)litter : 0xdeadbeef;  // the return address
+    frame[1] = how & 4 ? (uintptr_t)litter + 1 : 0xdeadbeef;  // the return address
   if(how & 2)
     frame[0] = 0x41414141;  // the saved %ebp
   panic("spoilt");          // spoils

@@ -106,6 +106,8 @@ LEAKLESS(bad_elf_files)
   int size = read(open("/true", O_RDONLY), image, sizeof(image));
   struct elf_header *header = (struct elf_header *)image;
   struct elf_segment *text = (struct elf_segment *)(image + header->phoff), *data = text + 1;
+  while(data[1].type == PT_LOAD)  // lld makes more than two
+    data++;
   equal(run_damaged(&header->entry, header->entry, size), 0);
   for(int length = 0; length < PAGE + 100; length = 2 * length + 25)
     equal(run_damaged(&header->entry, header->entry, length), ENOEXEC);
