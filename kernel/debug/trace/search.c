@@ -175,7 +175,9 @@ is_live(struct space *space, struct dwarf_regs regs, uint32_t *doubted)
     if(!is_sound_link(space, &regs, pc) || (doubted && count == 0 && cfa == *doubted))
       return false;
     if(doubted && has_rival(space, esp, cfa)) {
-      *doubted = cfa;
+      // A trap frame is written in full, so a rival inside one came later and is not in doubt.
+      if(!regs.interrupted)
+        *doubted = cfa;
       return false;
     }
     links[count++] = link;

@@ -159,9 +159,11 @@ above_litter(int how)
   zero = 0;
 }
 
+// The hlt leaves a dead trap frame that ends exactly where above_litter's frame does.
 #define SPOIL(name, how)                                                                           \
   SCENARIO(name, "spoils a frame")                                                                 \
   {                                                                                                \
+    __asm__ volatile("hlt");                                                                       \
     above_litter(how);                                                                             \
   }
 SPOIL(spoil_return, 1)
