@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from clewlib import ROOT, ClewError
+from clewlib import ROOT, ClewError, build
 from clewlib.labs import judge, lab as labs, submission
 from grading import grade, write_files
 from harness import clew
@@ -216,7 +216,9 @@ def test_every_mistake_is_named_and_no_old_marks_stay(lab, tmp_path):
     assert (tmp_path / "results.json").read_text() == ""
 
 
-def test_the_failing_seed_can_be_replayed(tmp_path):
+def test_the_failing_seed_can_be_replayed(tmp_path, monkeypatch):
+    for setting in build.SETTINGS:  # the grader ignores them, and they move the addresses
+        monkeypatch.delenv(setting, raising=False)
     clew("lab", "wakeup", "my work", cwd=tmp_path).ok()
     feedback = grade("wakeup", "my work", test="handoff", cwd=tmp_path).tests["handoff"]["output"]
     assert feedback.startswith("with seed ")
