@@ -10,3 +10,7 @@ break report_printed
 echo The machine is stopped before its first instruction. "continue" runs it to a report or a\n
 echo breakpoint, and "help clew" lists the commands for tasks and locks.\n
 source tools/gdb/commands.py
+
+define hook-stop
+  python wait_for_console()
+end

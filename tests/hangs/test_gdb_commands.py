@@ -1,5 +1,6 @@
 """The commands that .gdbinit adds."""
 import re
+import signal
 from pathlib import Path
 
 from harness import Console, marker
@@ -29,6 +30,17 @@ def test_it_stops_at_a_report_and_shows_tasks_and_locks():
         assert "in payee" in ask(gdb, "clew bt 3")
         assert ask(gdb, "info registers") == before
         assert "Give the number of a task" in ask(gdb, "clew bt 77")
+
+
+def test_the_report_comes_before_gdbs_prompt_though_the_runner_lags():
+    with Console("scenario", "abba", gdb=True, env=PLAIN) as gdb:
+        gdb.expect(r"^\(gdb\) ")
+        gdb.process.send_signal(signal.SIGSTOP)
+        gdb.send("continue\n")
+        while gdb.read(2):
+            pass
+        gdb.process.send_signal(signal.SIGCONT)
+        assert re.search(r"^END BUG$.*report_printed", gdb.expect(r"^\(gdb\) "), re.M | re.S)
 
 
 def test_it_follows_user_programs():

@@ -5,7 +5,6 @@ Subcommands call run(), or boot() several times on one build.images().
 import json
 import os
 import select
-import subprocess
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -54,7 +53,7 @@ class Session:
         self.on_event = on_event
         self.limit = limit
         self.keyboard: Optional[terminal.Keyboard] = None
-        self.debugger: Optional["subprocess.Popen[bytes]"] = None
+        self.debugger: Optional[gdb.Debugger] = None
         self.outcome = Outcome()
         self.started = self.last_heard = time.monotonic()
         self.give_up_at = float("inf")
@@ -69,7 +68,7 @@ class Session:
             if not self.step():
                 self.machine.process.wait()
                 break
-            if self.debugger and self.debugger.poll() is not None:
+            if self.debugger and self.debugger.process.poll() is not None:
                 self.outcome.quit = True
         self.read_guest()
 
@@ -78,6 +77,8 @@ class Session:
         machine, keyboard = self.machine, self.keyboard
         readers = [machine.console.output, machine.channel.output, machine.monitor.fileno()]
         writers = []
+        if self.debugger:
+            readers.append(self.debugger.turns.fileno())
         if keyboard and keyboard.open and len(keyboard.pending) < qemu.PIPE_SIZE:
             readers.append(terminal.STDIN)
         if keyboard and keyboard.pending and self.takes_input():
@@ -93,6 +94,8 @@ class Session:
             keyboard.pending = keyboard.pending[sent:]
         if self.read_guest():
             time.sleep(BATCH)
+        if self.debugger and self.debugger.turns.fileno() in readable:
+            self.debugger.let_speak()
         if machine.monitor.fileno() in readable:
             text = b""
             with suppress(ConnectionError):

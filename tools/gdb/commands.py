@@ -225,6 +225,14 @@ class ProgramBreakpoint(gdb.Breakpoint):  # type: ignore[misc]
         return bool(task) and text(task["name"]) == self.program and Programs.load(self.program)
 
 
+def wait_for_console() -> None:
+    """Let the runner, which shares this terminal, print all that the kernel has said."""
+    if turns := os.environ.get("CLEW_TURNS"):
+        with suppress(ConnectionError):
+            os.write(int(turns), b".")
+            os.read(int(turns), 1)
+
+
 for command in Clew, Ps, Locks, Backtrace, Break:
     command()
 gdb.events.stop.connect(Programs.follow)
