@@ -187,11 +187,13 @@ is_live(struct space *space, struct dwarf_regs regs, uint32_t *doubted)
 
 // A callee that makes no frame leaves %ebp as its caller had it.
 static bool
-is_live_with_same_ebp(struct space *space, struct dwarf_regs *caller, const struct dwarf_regs *regs)
+is_live_with_same_ebp(struct space *space, struct dwarf_regs *caller, const struct dwarf_regs *regs,
+                      uint32_t *doubted)
 {
   struct dwarf_regs guess = *caller;
   guess.value[DW_EBP] = regs->value[DW_EBP];
-  if(!(guess.known & regs->known & 1U << DW_EBP) || !is_live(space, guess, NULL))
+  guess.known |= 1U << DW_EBP;
+  if(!(regs->known & 1U << DW_EBP) || !is_live(space, guess, doubted))
     return false;
   *caller = guess;
   return true;
@@ -208,8 +210,12 @@ search_for_caller(struct space *space, struct dwarf_regs *regs, uint32_t functio
     if(!frame_at_slot(space, slot, &caller, callee))
       continue;
     bool may_be_ours = function && can_have_called(space, *callee, function);
-    if((may_be_ours && is_live_with_same_ebp(space, &caller, regs)) ||
-       is_live(space, caller, may_be_ours && *callee ? NULL : &doubted)) {
+    bool has_frame = caller.known & 1U << DW_EBP;
+    uint32_t *doubt = may_be_ours && *callee ? NULL : &doubted;
+    // A caller with no frame may still need %ebp for one further up: gcc's main always has one.
+    if((has_frame && may_be_ours && is_live_with_same_ebp(space, &caller, regs, NULL)) ||
+       is_live(space, caller, doubt) ||
+       (!has_frame && is_live_with_same_ebp(space, &caller, regs, doubt))) {
       *regs = caller;
       return true;
     }
