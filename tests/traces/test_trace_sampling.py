@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from harness import FRAME, make, run
-from tracetools import CLANG, GUEST, NO_FRAME_POINTERS
+from tracetools import CLANG, GUEST, NO_FRAME_POINTERS, is_clang
 
 MISSING = "<optimized out>"
 soak = pytest.mark.soak
@@ -76,6 +76,15 @@ def symbolizer_line(pc):
     return subprocess.check_output(command, text=True).splitlines()[1].split(":")[-2]
 
 
+def misleads_gdb(pc):
+    """clang places arguments by %ebp while it is the caller's, and says that a popped register
+    is still in its slot. gdb believes it; the kernel corrects both."""
+    command = ["llvm-objdump", "-d", f"--start-address={pc}", f"--stop-address={pc + 1}",
+               make("build/kernel.elf", folder=GUEST)]
+    return re.search(r"\t(nop|pushl\t%ebp|movl\t%esp, %ebp|popl\t%e..|retl)$",
+                     subprocess.check_output(command, text=True))
+
+
 def same_value(ours, theirs):
     """gdb has its own way to shorten strings, and we add names; so compare what comes first."""
     return MISSING in (ours, theirs) or ours == "..." or ours.split()[0] == theirs.split()[0]
@@ -99,6 +108,9 @@ def test_same_as_gdb(tmp_path, stops):
     compared = 0
     for our_frames, their_frames in zip(ours, theirs):
         our_frames = [frame for frame in our_frames if frame[0] not in GLUE]
+        if is_clang() and any(misleads_gdb(int(pc, 16)) for (*_, interrupted), (*_, pc)
+                              in zip(our_frames, their_frames) if interrupted):
+            continue
         assert [frame[0] for frame in our_frames] == [frame[0] for frame in their_frames]
         for our_frame, (_, gdbs, gdb_line, pc) in zip(our_frames, their_frames):
             function, mine, line, interrupted = our_frame
